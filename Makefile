@@ -1,0 +1,107 @@
+# make            the library and the tools, in build/
+# make test       unit and command-line tests
+# make test-real  checks on real data: DATA=folder with scene15/ and sift/
+# make lint       formatting and static checks
+# Options: BUILD=folder, WERROR=1, SANITIZE=address,undefined
+
+BUILD ?= build
+CFLAGS ?= -O3 -g
+PKG_CONFIG ?= pkg-config
+PYTHON ?= python3
+
+PACKAGES := openblas yaml-0.1 jansson zlib libjpeg libpng
+system_headers = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
+
+# Without errno and traps, sqrtf and comparisons vectorize; results stay IEEE.
+AC_CFLAGS := -std=gnu11 -D_GNU_SOURCE -iquote lib $(call system_headers,$(PACKAGES)) \
+	-fopenmp -fno-math-errno -fno-trapping-math -Wall -Wextra -Wshadow -Wstrict-prototypes \
+	$(if $(WERROR),-Werror) \
+	$(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+AC_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm
+LINK = $(CC) $(AC_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+LIBRARY_SOURCES := $(sort $(wildcard lib/*/*.c))
+UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c tests/unit/*/*.c))
+PROGRAM_SOURCES := $(wildcard tools/*.c scripts/bench/*.c)
+SOURCES := $(LIBRARY_SOURCES) $(PROGRAM_SOURCES) $(UNIT_SOURCES)
+
+LIBRARY := $(BUILD)/libaclsm.a
+TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
+BENCHMARKS := $(patsubst scripts/%.c,$(BUILD)/%,$(wildcard scripts/bench/*.c))
+WITH_TOOLS := PATH="$(abspath $(BUILD))/bin:$$PATH"
+
+.PHONY: all benchmarks test test-unit test-cli test-python test-real lint format clean FORCE
+.DELETE_ON_ERROR:
+.SECONDARY: $(call objects,$(SOURCES))
+
+all: $(TOOLS)
+benchmarks: $(BENCHMARKS)
+
+# Rewritten only when the flags change, which then rebuilds everything.
+FLAGS := $(CC) $(AC_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
+$(BUILD)/flags: FORCE
+	@$(PKG_CONFIG) --print-errors --exists $(PACKAGES) || \
+		{ echo "Libraries are missing: run scripts/bootstrap build" >&2; exit 1; }
+	@mkdir -p $(@D)
+	@echo '$(FLAGS)' | cmp -s - $@ || echo '$(FLAGS)' >$@
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(CC) $(AC_CFLAGS) $(TEST_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
+	$(RM) $@
+	$(AR) qcs $@ $^
+
+$(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) $(AC_LIBS)
+
+$(BUILD)/bench/%: $(BUILD)/obj/scripts/bench/%.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) $(AC_LIBS)
+
+# VLFeat and LIBLINEAR are oracles for the tests; the tools do not link them.
+$(BUILD)/obj/tests/%.o: TEST_CFLAGS = -iquote tests/unit $(call system_headers,check)
+$(BUILD)/unit-tests: $(call objects,$(UNIT_SOURCES)) $(LIBRARY)
+	$(LINK) $(shell $(PKG_CONFIG) --libs check) -lvl -llinear $(AC_LIBS)
+
+test: test-unit test-cli
+
+test-unit: $(BUILD)/unit-tests
+	$<
+
+test-cli: $(TOOLS)
+	$(WITH_TOOLS) bats tests/cli
+
+test-python: $(TOOLS)
+	$(WITH_TOOLS) $(PYTHON) -m pytest -q tests/python
+
+test-real: $(TOOLS) $(BENCHMARKS)
+	@test -d "$(DATA)" || { echo "usage: make test-real DATA=folder" >&2; exit 2; }
+	$(WITH_TOOLS) DATA="$(abspath $(DATA))" $(PYTHON) -m pytest -q -s tests/real
+
+C_FILES := $(SOURCES) $(wildcard lib/*/*.h tests/unit/*.h)
+SHELL_FILES = $(shell grep -rlE '^.!/usr/bin/env (bash|bats)' .ci scripts tests) $(wildcard tests/cli/*.bash)
+
+format:
+	clang-format -i $(C_FILES)
+
+$(BUILD)/tidy/%.ok: %.c $(wildcard lib/*/*.h) .clang-tidy
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(AC_CFLAGS) -iquote tests/unit -fno-caret-diagnostics
+	@touch $@
+
+lint: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(SOURCES))
+	@clang-format --dry-run --Werror $(C_FILES)
+	shellcheck -x $(SHELL_FILES)
+	scripts/check-layers
+	$(PYTHON) -m ruff check .
+	$(PYTHON) -m ruff format --check .
+	$(if $(shell find scripts -name '*.py'),$(PYTHON) -m mypy --strict scripts)
+
+clean:
+	$(RM) -r $(BUILD)
+
+-include $(patsubst %.o,%.d,$(call objects,$(SOURCES)))

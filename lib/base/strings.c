@@ -1,0 +1,36 @@
+#include "base/strings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool end_string(ac_strings *list, size_t start, ac_error *error) {
+    ac_buffer_append(&list->text, "", 1);
+    if (!ac_buffer_check(&list->text, error) ||
+        !AC_GROW(list->starts, list->capacity, list->count + 1, error))
+        return false;
+    list->starts[list->count++] = start;
+    return true;
+}
+
+bool ac_strings_add(ac_strings *list, const char *text, ac_error *error) {
+    size_t start = list->text.size;
+    ac_buffer_append(&list->text, text, strlen(text));
+    return end_string(list, start, error);
+}
+
+bool ac_strings_add_name(ac_strings *list, const char *text, size_t size, ac_error *error) {
+    size_t start = list->text.size;
+    ac_buffer_append_utf8(&list->text, text, size);
+    return end_string(list, start, error);
+}
+
+void ac_strings_clear(ac_strings *list) {
+    ac_buffer_truncate(&list->text, 0);
+    list->count = 0;
+}
+
+void ac_strings_free(ac_strings *list) {
+    ac_buffer_free(&list->text);
+    free(list->starts);
+    *list = (ac_strings){0};
+}

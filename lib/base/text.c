@@ -1,0 +1,53 @@
+#include "base/text.h"
+
+#include "base/memory.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool ac_parse_number(const char *text, double *value) {
+    if (text[strspn(text, "0123456789+-.eE")] != '\0')
+        return false;
+    char *end;
+    *value = strtod(text, &end);
+    return end != text && *end == '\0' && isfinite(*value);
+}
+
+bool ac_has_suffix(const char *text, const char *suffix) {
+    size_t length = strlen(text), suffix_length = strlen(suffix);
+    return length >= suffix_length && strcasecmp(text + length - suffix_length, suffix) == 0;
+}
+
+int ac_find_word(const char *const *words, const char *text) {
+    for (int i = 0; text && words[i]; i++)
+        if (strcmp(words[i], text) == 0)
+            return i;
+    return -1;
+}
+
+size_t ac_spelling_distance(const char *a, const char *b) {
+    size_t costs[128];
+    size_t length = ac_min(strlen(b), AC_COUNT(costs) - 1);
+    for (size_t j = 0; j <= length; j++)
+        costs[j] = j;
+    for (; *a; a++) {
+        size_t diagonal = costs[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            size_t substitute = diagonal + (*a != b[j - 1]);
+            diagonal = costs[j];
+            costs[j] = ac_min(substitute, 1 + ac_min(costs[j], costs[j - 1]));
+        }
+    }
+    return costs[length];
+}
+
+char *ac_trim(char *text) {
+    size_t length = strlen(text);
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        text[--length] = '\0';
+    while (isspace((unsigned char)*text))
+        text++;
+    return text;
+}

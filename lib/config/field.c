@@ -1,0 +1,114 @@
+#include "config/field.h"
+
+#include "base/text.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+static bool holds_counts(const ac_field *field) {
+    return field->type == AC_COUNT_FIELD || field->type == AC_COUNTS_FIELD;
+}
+
+void ac_field_store(const ac_field *field, json_t *value, void *settings) {
+    void *place = (char *)settings + field->offset;
+    size_t index;
+    json_t *item;
+    if (!value || json_is_null(value))
+        return;
+    switch (field->type) {
+    case AC_COUNT_FIELD:
+        *(size_t *)place = (size_t)json_integer_value(value);
+        break;
+    case AC_NUMBER_FIELD:
+        *(double *)place = json_number_value(value);
+        break;
+    case AC_BOOLEAN_FIELD:
+        *(bool *)place = json_is_true(value);
+        break;
+    case AC_CHOICE_FIELD:
+        *(unsigned *)place = (unsigned)ac_find_word(field->choices, json_string_value(value));
+        break;
+    case AC_TEXT_FIELD:
+        *(const char **)place = json_string_value(value);
+        break;
+    case AC_COUNTS_FIELD:
+        ((ac_counts *)place)->count = json_array_size(value);
+        json_array_foreach (value, index, item)
+            ((ac_counts *)place)->values[index] = (size_t)json_integer_value(item);
+        break;
+    case AC_NUMBERS_FIELD:
+        ((ac_numbers *)place)->count = json_array_size(value);
+        json_array_foreach (value, index, item)
+            ((ac_numbers *)place)->values[index] = json_number_value(item);
+        break;
+    case AC_NUMBER_MAP_FIELD:
+        *(json_t **)place = value;
+        break;
+    }
+}
+
+void ac_field_describe(const ac_field *field, ac_buffer *out) {
+    if (field->type == AC_BOOLEAN_FIELD) {
+        ac_buffer_printf(out, "true or false");
+    } else if (field->type == AC_TEXT_FIELD) {
+        ac_buffer_printf(out, "text");
+    } else if (field->type == AC_CHOICE_FIELD) {
+        for (size_t i = 0; field->choices[i]; i++)
+            ac_buffer_printf(out, "%s%s",
+                             i == 0                  ? ""
+                             : field->choices[i + 1] ? ", "
+                                                     : " or ",
+                             field->choices[i]);
+    } else {
+        if (field->type == AC_NUMBER_MAP_FIELD)
+            ac_buffer_printf(out, "a map of names, each to ");
+        ac_buffer_printf(out, "a %snumber from %g", holds_counts(field) ? "whole " : "",
+                         field->min);
+        if (isfinite(field->max))
+            ac_buffer_printf(out, " to %.16g", field->max);
+        else
+            ac_buffer_printf(out, " up");
+        if (field->type == AC_COUNTS_FIELD || field->type == AC_NUMBERS_FIELD)
+            ac_buffer_printf(out, ", or a list of them");
+    }
+}
+
+static json_t *parse_boolean(const char *text) {
+    static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
+    for (size_t i = 0; i < AC_COUNT(words); i++)
+        if (strcasecmp(text, words[i]) == 0)
+            return json_boolean(i % 2);
+    return NULL;
+}
+
+static json_t *parse_number(const ac_field *field, const char *text) {
+    char digits[64];
+    size_t length = 0;
+    for (; *text && length + 1 < sizeof digits; text++)
+        if (*text != '_' || length == 0)
+            digits[length++] = *text; /* YAML allows 100_000 */
+    digits[length] = '\0';
+    double value;
+    if (*text || !ac_parse_number(digits, &value) || value < field->min || value > field->max)
+        return NULL;
+    if (holds_counts(field))
+        return value == floor(value) && value < 0x1p53 ? json_integer((json_int_t)value) : NULL;
+    /* Keep the digits that a stored config keeps, so that the two compare equal. */
+    snprintf(digits, sizeof digits, "%.15g", value);
+    return json_real(strtod(digits, NULL));
+}
+
+json_t *ac_field_parse_scalar(const ac_field *field, const char *text) {
+    switch (field->type) {
+    case AC_BOOLEAN_FIELD:
+        return parse_boolean(text);
+    case AC_CHOICE_FIELD:
+        return ac_find_word(field->choices, text) >= 0 ? json_string(text) : NULL;
+    case AC_TEXT_FIELD:
+        return json_string(text);
+    default:
+        return parse_number(field, text);
+    }
+}

@@ -1,0 +1,111 @@
+#include "linalg/blas.h"
+
+#include "base/threads.h"
+
+#include <cblas.h>
+#include <pthread.h>
+
+/* Multiplications below which starting threads costs more than it saves. */
+#define PARALLEL_WORK 2e6
+
+static pthread_once_t once = PTHREAD_ONCE_INIT;
+static pthread_mutex_t serial_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool serial_build;
+
+static void set_up(void) {
+    openblas_set_num_threads(1);
+    serial_build = openblas_get_parallel() == OPENBLAS_SEQUENTIAL;
+}
+
+/* A serial OpenBLAS may be built without locks around its buffers, and does not say. */
+static void enter_blas(void) {
+    pthread_once(&once, set_up);
+    if (serial_build)
+        pthread_mutex_lock(&serial_lock);
+}
+
+static void leave_blas(void) {
+    if (serial_build)
+        pthread_mutex_unlock(&serial_lock);
+}
+
+static enum CBLAS_TRANSPOSE orientation(bool transposed) {
+    return transposed ? CblasTrans : CblasNoTrans;
+}
+
+void ac_multiply(ac_gemm product) {
+    if (product.rows == 0 || product.cols == 0)
+        return;
+    enter_blas();
+    cblas_sgemm(CblasRowMajor, orientation(product.a.transposed), orientation(product.b.transposed),
+                (int)product.rows, (int)product.cols, (int)product.depth, product.alpha,
+                product.a.data, (int)product.a.stride, product.b.data, (int)product.b.stride,
+                product.beta, product.out, (int)product.out_stride);
+    leave_blas();
+}
+
+static int threads_for(size_t rows, size_t cols, size_t depth) {
+    return (double)rows * (double)cols * (double)depth < PARALLEL_WORK ? 1 : ac_threads();
+}
+
+void ac_multiply_parallel(ac_gemm product) {
+    int threads = threads_for(product.rows, product.cols, product.depth);
+    /* Cutting the longer side repeats the packing of the smaller factor only. */
+    bool by_rows = product.rows >= product.cols;
+    size_t length = by_rows ? product.rows : product.cols;
+    size_t share = ac_round_up(length / (size_t)threads + (length % (size_t)threads != 0), 16);
+    if (length == 0)
+        return;
+#pragma omp parallel for num_threads(threads)
+    for (size_t first = 0; first < length; first += share) {
+        ac_gemm part = product;
+        if (by_rows) {
+            part.rows = ac_min(share, length - first);
+            part.a.data += first * (part.a.transposed ? 1 : part.a.stride);
+            part.out += first * part.out_stride;
+        } else {
+            part.cols = ac_min(share, length - first);
+            part.b.data += first * (part.b.transposed ? part.b.stride : 1);
+            part.out += first;
+        }
+        ac_multiply(part);
+    }
+}
+
+static void mirror_band(ac_matrix gram, size_t first, size_t count) {
+    enum { TILE = 8 }; /* few rows at a time: a power-of-two stride maps them to one cache set */
+    for (size_t tile = first; tile < first + count; tile += TILE) {
+        size_t end = ac_min(tile + TILE, first + count);
+        for (size_t j = 0; j < end; j++)
+            for (size_t i = ac_max(tile, j + 1); i < end; i++)
+                ac_row(gram, j)[i] = ac_row(gram, i)[j];
+    }
+}
+
+void ac_gram(ac_matrix gram, ac_matrix rows) {
+    enum { BAND = 128 }; /* fixed, so that the result does not depend on the thread count */
+    size_t bands = (rows.rows + BAND - 1) / BAND;
+#pragma omp parallel for schedule(dynamic) num_threads(threads_for(rows.rows, rows.rows, rows.cols))
+    for (size_t band = 0; band < bands; band++) {
+        size_t first = (bands - 1 - band) * BAND; /* the widest first */
+        ac_matrix part = ac_row_range(rows, first, BAND);
+        ac_gemm product = ac_gemm_of(ac_row_range(gram, first, part.rows), ac_plain(part),
+                                     ac_transposed(rows), rows.cols);
+        product.cols = first + part.rows;
+        ac_multiply(product);
+        mirror_band(gram, first, part.rows);
+    }
+}
+
+void ac_multiply_double(double *out, size_t rows, size_t cols, size_t depth, const double *a,
+                        bool transpose_a, const double *b, bool transpose_b, double beta) {
+    enter_blas();
+    cblas_dgemm(CblasRowMajor, orientation(transpose_a), orientation(transpose_b), (int)rows,
+                (int)cols, (int)depth, 1, a, (int)(transpose_a ? rows : depth), b,
+                (int)(transpose_b ? depth : cols), beta, out, (int)cols);
+    leave_blas();
+}
+
+const char *ac_blas_description(void) {
+    return openblas_get_config();
+}

@@ -1,0 +1,37 @@
+#include "linalg/csr.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool ac_csr_reserve(ac_csr *csr, size_t rows, size_t entries, ac_error *error) {
+    if (entries > UINT32_MAX)
+        return ac_fail(error, AC_BAD_DATA, "more than 2^32 nonzeros in one block of rows");
+    return AC_GROW(csr->ends, csr->end_capacity, rows, error) &&
+           AC_GROW(csr->columns, csr->column_capacity, entries, error) &&
+           AC_GROW(csr->values, csr->value_capacity, entries, error);
+}
+
+bool ac_csr_add_row(ac_csr *csr, ac_sparse_row row, ac_error *error) {
+    if (!ac_csr_reserve(csr, csr->rows + 1, csr->entries + row.count, error))
+        return false;
+    for (size_t i = 0; i < row.count; i++) {
+        csr->columns[csr->entries + i] = row.columns[i];
+        csr->values[csr->entries + i] = row.values[i];
+    }
+    csr->entries += row.count;
+    csr->ends[csr->rows++] = (uint32_t)csr->entries;
+    return true;
+}
+
+void ac_sparse_row_expand(ac_sparse_row row, float *dense, size_t cols) {
+    memset(dense, 0, cols * sizeof *dense);
+    for (size_t i = 0; i < row.count; i++)
+        dense[row.columns[i]] = row.values[i];
+}
+
+void ac_csr_free(ac_csr *csr) {
+    free(csr->ends);
+    free(csr->columns);
+    free(csr->values);
+    *csr = (ac_csr){0};
+}

@@ -1,0 +1,41 @@
+/* Growing sparse rows in compressed form. */
+#ifndef AC_LINALG_CSR_H
+#define AC_LINALG_CSR_H
+
+#include "base/memory.h"
+
+/* Zero-initialize to get an empty one. Columns ascend within a row. */
+typedef struct {
+    uint32_t *ends; /* row r holds the entries from ends[r - 1] (0 for the first) up to ends[r] */
+    uint32_t *columns;
+    float *values;
+    size_t rows, entries;
+    size_t end_capacity, column_capacity, value_capacity;
+} ac_csr;
+
+typedef struct {
+    const uint32_t *columns;
+    const float *values;
+    size_t count;
+} ac_sparse_row;
+
+static inline ac_sparse_row ac_csr_row(const ac_csr *csr, size_t row) {
+    size_t start = row ? csr->ends[row - 1] : 0;
+    return (ac_sparse_row){csr->columns + start, csr->values + start, csr->ends[row] - start};
+}
+
+/* Makes room for these totals. */
+bool ac_csr_reserve(ac_csr *csr, size_t rows, size_t entries, ac_error *error);
+
+bool ac_csr_add_row(ac_csr *csr, ac_sparse_row row, ac_error *error);
+
+/* Writes all `cols` values of a row. */
+void ac_sparse_row_expand(ac_sparse_row row, float *dense, size_t cols);
+
+static inline void ac_csr_clear(ac_csr *csr) {
+    csr->rows = csr->entries = 0;
+}
+
+void ac_csr_free(ac_csr *csr);
+
+#endif

@@ -1,0 +1,105 @@
+#include "linalg/lbfgs.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { HISTORY = 8, STALL_WINDOW = 20, MAX_HALVINGS = 40 };
+
+typedef struct {
+    size_t size, count; /* `count` pairs were stored; the last HISTORY remain */
+    double *steps, *gradient_changes;
+    double curvatures[HISTORY];
+    double scale; /* of the initial inverse Hessian */
+} history;
+
+static double dot(const double *a, const double *b, size_t size) {
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < size; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+static void add_scaled(double *target, double factor, const double *source, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        target[i] += factor * source[i];
+}
+
+/* The two-loop recursion: multiplies `vector` by the estimate of the inverse Hessian. */
+static void apply_inverse_hessian(const history *past, double *vector) {
+    size_t size = past->size, oldest = past->count - ac_min(past->count, HISTORY);
+    double weights[HISTORY] = {0};
+    for (size_t k = past->count; k-- > oldest;) {
+        size_t slot = k % HISTORY;
+        weights[slot] = dot(past->steps + slot * size, vector, size) / past->curvatures[slot];
+        add_scaled(vector, -weights[slot], past->gradient_changes + slot * size, size);
+    }
+    for (size_t i = 0; i < size; i++)
+        vector[i] *= past->scale;
+    for (size_t k = oldest; k < past->count; k++) {
+        size_t slot = k % HISTORY;
+        double back =
+            dot(past->gradient_changes + slot * size, vector, size) / past->curvatures[slot];
+        add_scaled(vector, weights[slot] - back, past->steps + slot * size, size);
+    }
+}
+
+static void remember(history *past, const double *from, const double *to,
+                     const double *from_gradient, const double *to_gradient) {
+    size_t size = past->size, slot = past->count % HISTORY;
+    double *step = past->steps + slot * size, *change = past->gradient_changes + slot * size;
+    for (size_t i = 0; i < size; i++) {
+        step[i] = to[i] - from[i];
+        change[i] = to_gradient[i] - from_gradient[i];
+    }
+    past->curvatures[slot] = dot(step, change, size);
+    if (past->curvatures[slot] > 0) {
+        past->scale = past->curvatures[slot] / dot(change, change, size);
+        past->count++;
+    } else { /* not convex along this step: start afresh, more boldly */
+        past->scale *= 2;
+        past->count = 0;
+    }
+}
+
+bool ac_lbfgs_minimize(const ac_lbfgs_problem *problem, double *point, ac_error *error) {
+    size_t size = problem->size;
+    AC_SCRATCH arena = {0};
+    history past = {.size = size,
+                    .steps = AC_NEW(&arena, double, HISTORY *size),
+                    .gradient_changes = AC_NEW(&arena, double, HISTORY *size)};
+    double *gradient = AC_NEW(&arena, double, size), *uphill = AC_NEW(&arena, double, size);
+    double *trial = AC_NEW(&arena, double, size), *trial_gradient = AC_NEW(&arena, double, size);
+    if (!ac_arena_check(&arena, error))
+        return false;
+
+    double value = problem->evaluate(problem->context, point, gradient), earlier_value = value;
+    past.scale = 0.1 / fmax(sqrt(dot(gradient, gradient, size)), 1e-100);
+    for (size_t iteration = 1; iteration <= problem->max_iterations && value > problem->goal;
+         iteration++) {
+        memcpy(uphill, gradient, size * sizeof *uphill);
+        apply_inverse_hessian(&past, uphill);
+        double slope = dot(gradient, uphill, size), trial_value = value;
+        int halvings = 0;
+        for (; halvings < MAX_HALVINGS; halvings++) {
+            double length = ldexp(1, -halvings);
+            memcpy(trial, point, size * sizeof *trial);
+            add_scaled(trial, -length, uphill, size);
+            trial_value = problem->evaluate(problem->context, trial, trial_gradient);
+            if (trial_value < value - 1e-4 * length * slope)
+                break;
+        }
+        if (halvings == MAX_HALVINGS)
+            break;
+        remember(&past, point, trial, gradient, trial_gradient);
+        memcpy(point, trial, size * sizeof *point);
+        memcpy(gradient, trial_gradient, size * sizeof *gradient);
+        value = trial_value;
+        if (iteration % STALL_WINDOW == 0) {
+            if (earlier_value - value < problem->stall * fabs(value))
+                break;
+            earlier_value = value;
+        }
+    }
+    return true;
+}
