@@ -23,6 +23,18 @@ bool ac_csr_add_row(ac_csr *csr, ac_sparse_row row, ac_error *error) {
     return true;
 }
 
+bool ac_csr_is_valid(const ac_csr *csr, size_t cols) {
+    size_t start = 0;
+    for (size_t row = 0; row < csr->rows; start = csr->ends[row++]) {
+        if (csr->ends[row] < start || csr->ends[row] > csr->entries)
+            return false;
+        for (size_t i = start; i < csr->ends[row]; i++)
+            if (csr->columns[i] >= cols || (i > start && csr->columns[i] <= csr->columns[i - 1]))
+                return false;
+    }
+    return start == csr->entries;
+}
+
 void ac_sparse_row_expand(ac_sparse_row row, float *dense, size_t cols) {
     memset(dense, 0, cols * sizeof *dense);
     for (size_t i = 0; i < row.count; i++)

@@ -29,6 +29,9 @@ bool ac_csr_reserve(ac_csr *csr, size_t rows, size_t entries, ac_error *error);
 
 bool ac_csr_add_row(ac_csr *csr, ac_sparse_row row, ac_error *error);
 
+/* Whether rows from a file keep the rules above, within `cols` columns. */
+bool ac_csr_is_valid(const ac_csr *csr, size_t cols);
+
 /* Writes all `cols` values of a row. */
 void ac_sparse_row_expand(ac_sparse_row row, float *dense, size_t cols);
 

@@ -1,0 +1,288 @@
+#include "format/acs.h"
+
+#include "format/bytes.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { VERSION = 1, MAGIC_SIZE = 8, MAX_HEADER_BYTES = 1 << 20 };
+enum { IS_SPARSE = 1 };
+static const char magic[] = "\x89"
+                            "ACS\r\n\x1A\n";
+
+/* These three are stored as they lie in memory. */
+typedef struct {
+    char type[4];
+    uint32_t size;
+    uint32_t checksum; /* of the two above, so that a damaged size is never believed */
+} chunk_head;
+
+typedef struct {
+    uint32_t rows, flags, entries, width, height, key_bytes, label_count, label_bytes;
+} record_head;
+
+typedef struct {
+    uint64_t records, rows;
+} totals;
+
+_Static_assert(sizeof(chunk_head) == 12 && sizeof(record_head) == 32 && sizeof(ac_position) == 12,
+               "no padding");
+
+/* Writing */
+
+typedef struct {
+    const void *bytes;
+    size_t size;
+} piece;
+
+static bool write_chunk(ac_output *output, const char *type, const piece *pieces, size_t count,
+                        ac_error *error) {
+    size_t size = 0;
+    uint32_t checksum = 0;
+    for (size_t i = 0; i < count; i++) {
+        size += pieces[i].size;
+        checksum = ac_checksum(checksum, pieces[i].bytes, pieces[i].size);
+    }
+    if (size > UINT32_MAX)
+        return ac_fail(error, AC_BAD_DATA,
+                       "one record is over 4 GiB; for images, set image.max_side");
+    chunk_head head = {.size = (uint32_t)size};
+    memcpy(head.type, type, sizeof head.type);
+    head.checksum = ac_checksum(0, &head, offsetof(chunk_head, checksum));
+    bool ok = ac_output_write(output, &head, sizeof head, error);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = ac_output_write(output, pieces[i].bytes, pieces[i].size, error);
+    return ok && ac_output_write(output, &checksum, sizeof checksum, error);
+}
+
+static bool write_start(ac_writer *writer, ac_error *error) {
+    json_auto_t *description = ac_header_to_json(&writer->header);
+    if (writer->header.expected)
+        ac_json_set_count(description, "expected", writer->header.expected);
+    ac_json_append(&writer->scratch, description);
+    uint32_t version = VERSION;
+    return ac_buffer_check(&writer->scratch, error) &&
+           ac_output_write(writer->output, magic, MAGIC_SIZE, error) &&
+           ac_output_write(writer->output, &version, sizeof version, error) &&
+           write_chunk(writer->output, "HEAD", &(piece){writer->scratch.data, writer->scratch.size},
+                       1, error);
+}
+
+static bool write_record(ac_writer *writer, const ac_record *record, ac_error *error) {
+    const ac_csr *csr = &record->csr;
+    record_head head = {(uint32_t)record->rows,
+                        record->sparse ? IS_SPARSE : 0,
+                        record->sparse ? (uint32_t)csr->entries : 0,
+                        record->width,
+                        record->height,
+                        (uint32_t)record->key.size,
+                        (uint32_t)record->labels.count,
+                        (uint32_t)record->labels.text.size};
+    piece pieces[] = {
+        {&head, sizeof head},
+        {record->key.data, head.key_bytes},
+        {record->labels.text.data, head.label_bytes},
+        {record->positions, record->width ? record->rows * sizeof(ac_position) : 0},
+        {record->values, record->sparse ? 0 : ac_matrix_bytes(ac_record_matrix(record))},
+        {csr->ends, record->sparse ? record->rows * sizeof *csr->ends : 0},
+        {csr->columns, head.entries * sizeof *csr->columns},
+        {csr->values, head.entries * sizeof *csr->values},
+    };
+    return write_chunk(writer->output, "ROWS", pieces, AC_COUNT(pieces), error);
+}
+
+static bool write_end(ac_writer *writer, ac_error *error) {
+    totals written = {writer->records, writer->rows};
+    return write_chunk(writer->output, "END ", &(piece){&written, sizeof written}, 1, error);
+}
+
+const ac_write_format ac_acs_format = {"acs", .holds_labels = true, .start = write_start,
+                                       .put = write_record, .finish = write_end};
+
+/* Reading */
+
+typedef struct {
+    ac_reader base;
+    ac_input *input;
+    chunk_head head;
+    ac_buffer payload;
+    totals seen;
+} acs_reader;
+
+bool ac_acs_matches(const char *head, size_t size) {
+    /* A stream cut inside its magic is still recognised, and reported as cut. */
+    return size > 0 && memcmp(head, magic, ac_min(size, MAGIC_SIZE)) == 0;
+}
+
+static bool fail_corrupt(const char *what, ac_error *error) {
+    return ac_fail(error, AC_BAD_DATA, "the stream is corrupt: %s", what);
+}
+
+static bool read_chunk(acs_reader *reader, size_t limit, ac_error *error) {
+    bool at_end;
+    if (!ac_input_at_end(reader->input, &at_end, error))
+        return false;
+    if (at_end)
+        return ac_fail(
+            error, AC_BAD_DATA,
+            "the stream is cut short: it has no end record; did the tool that wrote it fail?");
+    chunk_head *head = &reader->head;
+    if (!ac_input_read(reader->input, head, sizeof *head, error))
+        return false;
+    if (head->checksum != ac_checksum(0, head, offsetof(chunk_head, checksum)) ||
+        head->size > limit)
+        return fail_corrupt("a record's frame fails its checksum", error);
+    uint32_t checksum;
+    ac_buffer_truncate(&reader->payload, 0);
+    if (!ac_input_append(reader->input, &reader->payload, head->size, error) ||
+        !ac_input_read(reader->input, &checksum, sizeof checksum, error))
+        return false;
+    return checksum == ac_checksum(0, reader->payload.data, head->size) ||
+           fail_corrupt("a record fails its checksum", error);
+}
+
+static bool chunk_is(const acs_reader *reader, const char *type) {
+    return memcmp(reader->head.type, type, sizeof reader->head.type) == 0;
+}
+
+static bool read_start(acs_reader *reader, ac_header *header, ac_error *error) {
+    char start[MAGIC_SIZE + 4];
+    if (!ac_input_read(reader->input, start, sizeof start, error))
+        return false;
+    if (!ac_acs_matches(start, sizeof start))
+        return fail_corrupt("other bytes follow its end", error);
+    uint64_t version = ac_little_endian(start + MAGIC_SIZE, 4);
+    if (version != VERSION)
+        return ac_fail(error, AC_BAD_DATA,
+                       "the stream has format version %lu, and this toolkit reads up to %d",
+                       version, VERSION);
+    if (!read_chunk(reader, MAX_HEADER_BYTES, error))
+        return false;
+    json_auto_t *description = json_loadb(reader->payload.data, reader->payload.size, 0, NULL);
+    reader->seen = (totals){0};
+    return chunk_is(reader, "HEAD") && description ? ac_header_from_json(header, description, error)
+                                                   : fail_corrupt("it has no header", error);
+}
+
+static const char *take(const char **cursor, void *target, size_t size) {
+    const char *start = *cursor;
+    if (target && size)
+        memcpy(target, start, size);
+    *cursor += size;
+    return start;
+}
+
+static bool take_labels(const char **cursor, const record_head *head, ac_record *record,
+                        ac_error *error) {
+    for (const char *label = take(cursor, NULL, head->label_bytes); label < *cursor;) {
+        size_t length = strnlen(label, (size_t)(*cursor - label));
+        if (!ac_strings_add_name(&record->labels, label, length, error))
+            return false;
+        label += length + 1;
+    }
+    size_t count = record->labels.count;
+    return (count == head->label_count && (count <= 1 || count == head->rows)) ||
+           fail_corrupt("its labels do not match its rows", error);
+}
+
+static bool take_positions(const char **cursor, const record_head *head, size_t scales,
+                           ac_record *record, ac_error *error) {
+    if (!ac_record_place(record, head->width, head->height, error))
+        return false;
+    take(cursor, record->positions, record->rows * sizeof *record->positions);
+    for (size_t row = 0; row < record->rows; row++) {
+        ac_position at = record->positions[row];
+        if (!(at.x >= 0 && at.x < (float)head->width && at.y >= 0 && at.y < (float)head->height &&
+              at.scale < scales))
+            return fail_corrupt("a position lies outside its image", error);
+    }
+    return true;
+}
+
+static bool take_sparse(const char **cursor, const record_head *head, ac_record *record,
+                        ac_error *error) {
+    ac_csr *csr = &record->csr;
+    if (!ac_csr_reserve(csr, head->rows, head->entries, error))
+        return false;
+    csr->rows = head->rows;
+    csr->entries = head->entries;
+    take(cursor, csr->ends, csr->rows * sizeof *csr->ends);
+    take(cursor, csr->columns, csr->entries * sizeof *csr->columns);
+    take(cursor, csr->values, csr->entries * sizeof *csr->values);
+    return ac_csr_is_valid(csr, record->cols) ||
+           fail_corrupt("its sparse rows are out of order or range", error);
+}
+
+static bool parse_record(acs_reader *reader, ac_record *record, ac_error *error) {
+    const ac_header *header = &reader->base.header;
+    const char *cursor = reader->payload.data;
+    record_head head = {0};
+    take(&cursor, &head, ac_min(sizeof head, reader->payload.size));
+    size_t rows = head.rows;
+    size_t size =
+        sizeof head + head.key_bytes + head.label_bytes +
+        (head.width ? rows * sizeof(ac_position) : 0) +
+        (head.flags & IS_SPARSE ? 4 * rows + 8 * (size_t)head.entries : 4 * rows * header->cols);
+    if (size != reader->payload.size || rows == 0 || head.flags > IS_SPARSE ||
+        (head.width != 0) != (header->scales != 0))
+        return fail_corrupt("a record's sizes do not add up", error);
+
+    record->rows = rows;
+    record->cols = header->cols;
+    record->sparse = head.flags & IS_SPARSE;
+    ac_buffer_append(&record->key, take(&cursor, NULL, head.key_bytes), head.key_bytes);
+    if (!ac_buffer_check(&record->key, error) || !take_labels(&cursor, &head, record, error) ||
+        (head.width && !take_positions(&cursor, &head, header->scales, record, error)))
+        return false;
+    if (record->sparse)
+        return take_sparse(&cursor, &head, record, error);
+    if (!ac_record_resize(record, rows, header->cols, error))
+        return false;
+    take(&cursor, record->values, ac_matrix_bytes(ac_record_matrix(record)));
+    return true;
+}
+
+/* After an end record the input ends too, or holds another stream, as `cat` makes. */
+static bool pass_end(acs_reader *reader, ac_error *error) {
+    if (!chunk_is(reader, "END ") || reader->payload.size != sizeof(totals) ||
+        memcmp(reader->payload.data, &reader->seen, sizeof(totals)) != 0)
+        return fail_corrupt("its end record does not match the records read", error);
+    bool at_end;
+    if (!ac_input_at_end(reader->input, &at_end, error))
+        return false;
+    if (at_end)
+        return ac_reader_end(&reader->base);
+    AC_SCOPED(ac_header_free) ac_header header = {0};
+    return read_start(reader, &header, error) &&
+           ac_header_require_same(&header, &reader->base.header, error);
+}
+
+static bool next(ac_reader *base, ac_record *record, ac_error *error) {
+    acs_reader *reader = (acs_reader *)base;
+    while (read_chunk(reader, UINT32_MAX, error)) {
+        if (!chunk_is(reader, "ROWS")) {
+            if (!pass_end(reader, error))
+                break;
+        } else if (parse_record(reader, record, error)) {
+            reader->seen.records++;
+            reader->seen.rows += record->rows;
+            return true;
+        } else {
+            break;
+        }
+    }
+    return !base->ended && ac_fail_in(error, "record %lu", reader->seen.records + 1);
+}
+
+static void release(ac_reader *base) {
+    ac_buffer_free(&((acs_reader *)base)->payload);
+}
+
+ac_reader *ac_acs_open(ac_input *input, const ac_read_options *options, ac_error *error) {
+    (void)options;
+    acs_reader *reader = ac_reader_new(sizeof *reader, next, release, error);
+    if (!reader)
+        return NULL;
+    reader->input = input;
+    return ac_reader_if(read_start(reader, &reader->base.header, error), &reader->base);
+}

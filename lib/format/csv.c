@@ -1,0 +1,161 @@
+#include "format/csv.h"
+
+#include "base/log.h"
+#include "format/csv_layout.h"
+#include "format/delimited.h"
+#include "format/number_text.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+enum { SURVEY_ROWS = 200, SURVEY_BYTES = 1 << 24 };
+
+typedef struct {
+    ac_reader base;
+    ac_delimited table;
+    ac_csv_layout layout;
+    ac_csv_row surveyed[SURVEY_ROWS], current;
+    size_t surveyed_count, next_surveyed;
+} csv_reader;
+
+static bool read_row(csv_reader *reader, ac_csv_row *row, ac_error *error) {
+    bool ok = ac_delimited_next(&reader->table, &row->cells, error);
+    row->line = reader->table.line;
+    return ok;
+}
+
+static bool read_number(csv_reader *reader, const char *cell, float *number, ac_error *error) {
+    ac_csv_layout *layout = &reader->layout;
+    double value;
+    if (layout->decimal_unsettled && strchr(cell, ','))
+        return ac_fail(
+            error, AC_BAD_DATA,
+            "the comma in '%.40s' may be a decimal or a thousands mark; set input.decimal", cell);
+    if (!ac_cell_number(cell, layout->decimal, &value)) {
+        bool truth = strcasecmp(cell, "true") == 0;
+        if (!*cell)
+            return ac_fail(error, AC_BAD_DATA, "an empty cell");
+        if (!truth && strcasecmp(cell, "false") != 0)
+            return ac_fail(error, AC_BAD_DATA, "'%.40s' is not a finite number%s", cell,
+                           layout->label_column == SIZE_MAX && !ac_cell_is_numeric(cell)
+                               ? "; if this column holds labels, set input.label_column"
+                               : "");
+        value = truth;
+    }
+    *number = (float)value;
+    return isfinite(*number) || ac_fail(error, AC_BAD_DATA, "%.40s is too large for float32", cell);
+}
+
+static bool convert_row(csv_reader *reader, const ac_csv_row *row, ac_record *record,
+                        ac_error *error) {
+    const ac_csv_layout *layout = &reader->layout;
+    if (row->cells.count != layout->end_column)
+        return ac_fail(error, AC_BAD_DATA,
+                       "line %zu, column %zu: %s: the row has %zu cells, and the table %zu columns",
+                       row->line, ac_min(row->cells.count, layout->end_column) + 1,
+                       row->cells.count < layout->end_column ? "a missing or empty cell"
+                                                             : "a cell too many",
+                       row->cells.count, layout->end_column);
+    if (!ac_record_resize(record, record->rows + 1, reader->base.header.cols, error))
+        return false;
+    float *values = ac_row(ac_record_matrix(record), record->rows - 1);
+    for (size_t column = layout->first_column; column < layout->end_column; column++) {
+        const char *cell = ac_csv_cell(row, column);
+        bool ok = column != layout->label_column ? read_number(reader, cell, values++, error)
+                  : *cell ? ac_add_label(&record->labels, cell, layout->decimal, error)
+                          : ac_fail(error, AC_BAD_DATA, "an empty label");
+        if (!ok)
+            return ac_fail_in(error, "line %zu, column %zu", row->line, column + 1);
+    }
+    return true;
+}
+
+static bool next(ac_reader *base, ac_record *record, ac_error *error) {
+    csv_reader *reader = (csv_reader *)base;
+    while (record->rows < ac_block_rows(base->header.cols)) {
+        const ac_csv_row *row = &reader->current;
+        if (reader->next_surveyed < reader->surveyed_count)
+            row = &reader->surveyed[reader->next_surveyed++];
+        else if (!read_row(reader, &reader->current, error))
+            return false;
+        if (row->cells.count == 0)
+            break;
+        if (!convert_row(reader, row, record, error))
+            return false;
+    }
+    return record->rows > 0 || ac_reader_end(base);
+}
+
+static void release(ac_reader *base) {
+    csv_reader *reader = (csv_reader *)base;
+    ac_delimited_free(&reader->table);
+    ac_strings_free(&reader->current.cells);
+    for (size_t i = 0; i < SURVEY_ROWS; i++)
+        ac_strings_free(&reader->surveyed[i].cells);
+}
+
+static bool start(csv_reader *reader, ac_input *input, const ac_read_options *options,
+                  ac_error *error) {
+    if (!ac_delimited_start(&reader->table, input,
+                            options->decimal == AC_DECIMAL_COMMA ? "\t;| " : "\t;|, ", error))
+        return false;
+    for (size_t bytes = 0; reader->surveyed_count < SURVEY_ROWS &&
+                           (bytes < SURVEY_BYTES || reader->surveyed_count < 3);
+         reader->surveyed_count++) {
+        ac_csv_row *row = &reader->surveyed[reader->surveyed_count];
+        if (!read_row(reader, row, error))
+            return false;
+        if (row->cells.count == 0)
+            break;
+        bytes += row->cells.text.size;
+    }
+    ac_csv_layout *layout = &reader->layout;
+    if (!ac_csv_find_layout(layout, reader->surveyed, reader->surveyed_count,
+                            reader->table.separator, options, error))
+        return false;
+    reader->next_surveyed = layout->first_row;
+    bool labelled = layout->label_column != SIZE_MAX;
+    reader->base.header.cols = layout->end_column - layout->first_column - labelled;
+    ac_detail("table: data from line %zu, %zu columns of numbers, %s",
+              reader->surveyed[layout->first_row].line, reader->base.header.cols,
+              labelled ? "and one of labels" : "no labels");
+    return reader->base.header.cols > 0 ||
+           ac_fail(error, AC_BAD_DATA, "has no column of numbers beside its labels");
+}
+
+ac_reader *ac_csv_open(ac_input *input, const ac_read_options *options, ac_error *error) {
+    csv_reader *reader = ac_reader_new(sizeof *reader, next, release, error);
+    return reader ? ac_reader_if(start(reader, input, options, error), &reader->base) : NULL;
+}
+
+static bool write_record(ac_writer *writer, const ac_record *record, ac_error *error) {
+    const char *separator = writer->format == &ac_tsv_format ? "\t" : ",";
+    ac_buffer *text = &writer->scratch;
+    if (writer->rows == 0 && record->labels.count) {
+        for (size_t column = 0; column < record->cols; column++)
+            ac_buffer_printf(text, "x%zu%s", column, separator);
+        ac_buffer_printf(text, "label\n");
+    }
+    for (size_t row = 0; row < record->rows; row++) {
+        const float *values = ac_writer_row(writer, record, row);
+        for (size_t column = 0; column < record->cols; column++) {
+            ac_buffer_append(text, separator, column > 0);
+            ac_append_float(text, values[column]);
+        }
+        if (record->labels.count) {
+            ac_buffer_append(text, separator, 1);
+            ac_delimited_append_cell(text, ac_record_label(record, row));
+        }
+        ac_buffer_append(text, "\n", 1);
+        if (!ac_output_write_buffer(writer->output, text, error))
+            return false;
+        ac_buffer_truncate(text, 0);
+    }
+    return true;
+}
+
+const ac_write_format ac_csv_format = {"csv", .is_text = true, .holds_labels = true,
+                                       .put = write_record};
+const ac_write_format ac_tsv_format = {"tsv", .is_text = true, .holds_labels = true,
+                                       .put = write_record};

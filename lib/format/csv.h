@@ -1,0 +1,14 @@
+/* Tables of numbers as text, with an optional column of labels. */
+#ifndef AC_FORMAT_CSV_H
+#define AC_FORMAT_CSV_H
+
+#include "format/reader.h"
+#include "format/writer.h"
+
+/* The reader borrows the input. */
+ac_reader *ac_csv_open(ac_input *input, const ac_read_options *options, ac_error *error);
+
+/* Labelled rows get a header and a last column named `label`; others get neither. */
+extern const ac_write_format ac_csv_format, ac_tsv_format;
+
+#endif

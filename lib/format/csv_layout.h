@@ -1,0 +1,33 @@
+/* Works out from its first rows how a table is laid out: title rows, a header, the decimal mark,
+ * and which columns hold numbers or labels. */
+#ifndef AC_FORMAT_CSV_LAYOUT_H
+#define AC_FORMAT_CSV_LAYOUT_H
+
+#include "format/reader.h"
+
+typedef struct {
+    ac_strings cells;
+    size_t line;
+} ac_csv_row;
+
+typedef struct {
+    size_t first_row;    /* of the data, among the rows shown */
+    size_t first_column; /* after an empty margin or an unnamed index */
+    size_t end_column;
+    size_t label_column; /* SIZE_MAX if none */
+    ac_decimal_mark decimal;
+    bool decimal_unsettled; /* nothing so far tells the marks apart */
+} ac_csv_layout;
+
+bool ac_csv_find_layout(ac_csv_layout *layout, const ac_csv_row *rows, size_t count, char separator,
+                        const ac_read_options *options, ac_error *error);
+
+/* A cell, or "" past the row's end. */
+static inline const char *ac_csv_cell(const ac_csv_row *row, size_t column) {
+    return column < row->cells.count ? ac_strings_at(&row->cells, column) : "";
+}
+
+/* Whether a column of this name is taken to hold labels. */
+bool ac_is_label_heading(const char *name);
+
+#endif

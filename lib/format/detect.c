@@ -1,0 +1,49 @@
+#include "format/detect.h"
+
+#include "format/acs.h"
+#include "format/csv.h"
+#include "format/idx.h"
+#include "format/model_file.h"
+#include "format/npy.h"
+
+#include <string.h>
+
+enum { HEAD_BYTES = 1 << 14 };
+
+typedef struct {
+    bool (*matches)(const char *head, size_t size);
+    ac_reader *(*open)(ac_input *input, const ac_read_options *options, ac_error *error);
+} read_format;
+
+static const read_format binary_formats[] = {
+    {ac_acs_matches, ac_acs_open},
+    {ac_npy_matches, ac_npy_open},
+    {ac_safetensors_matches, ac_tensor_open},
+    {ac_idx_matches, ac_idx_open},
+};
+
+static bool looks_like_text(const char *head, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        if ((unsigned char)head[i] < '\t')
+            return false;
+    return true;
+}
+
+ac_reader *ac_rows_open(ac_input *input, const ac_read_options *options, ac_error *error) {
+    size_t size;
+    const char *head = ac_input_peek(input, HEAD_BYTES, &size, error);
+    if (!head)
+        return NULL;
+    for (size_t i = 0; i < AC_COUNT(binary_formats); i++)
+        if (binary_formats[i].matches(head, size))
+            return binary_formats[i].open(input, options, error);
+
+    if (!ac_input_as_text(input, error) || !(head = ac_input_peek(input, HEAD_BYTES, &size, error)))
+        return NULL;
+    if (size > 0 && looks_like_text(head, size))
+        return ac_csv_open(input, options, error);
+    ac_error_set(error, AC_BAD_DATA,
+                 size ? "not in a known data format, or its first bytes are corrupt"
+                      : "no samples: it is empty");
+    return NULL;
+}

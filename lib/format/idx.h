@@ -1,0 +1,15 @@
+/* IDX, the format of MNIST and Fashion-MNIST. */
+#ifndef AC_FORMAT_IDX_H
+#define AC_FORMAT_IDX_H
+
+#include "format/array.h"
+
+bool ac_idx_matches(const char *head, size_t size);
+
+/* Reads up to the body. */
+bool ac_idx_read_header(ac_input *input, ac_array *array, ac_error *error);
+
+/* The reader borrows the input. */
+ac_reader *ac_idx_open(ac_input *input, const ac_read_options *options, ac_error *error);
+
+#endif

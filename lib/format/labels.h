@@ -1,0 +1,19 @@
+/* Files of labels or targets. A label is text; a target of several numbers has spaces between
+ * them. */
+#ifndef AC_FORMAT_LABELS_H
+#define AC_FORMAT_LABELS_H
+
+#include "format/output.h"
+#include "format/reader.h"
+
+/* Reads .npy (numbers or strings), IDX, or text with a label on each line. */
+bool ac_labels_read(ac_input *input, ac_strings *labels, ac_error *error);
+
+/* Writes .npy if the output's name says so (int64, float32 or strings, whichever holds them), else
+ * a label on each line. */
+bool ac_labels_write(ac_output *output, const ac_strings *labels, ac_error *error);
+
+/* Reads a label as numbers, storing up to `limit`. Returns how many it has, or 0 if it is text. */
+size_t ac_label_numbers(const char *label, float *values, size_t limit);
+
+#endif

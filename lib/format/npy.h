@@ -1,0 +1,24 @@
+/* NumPy's .npy, versions 1 to 3. */
+#ifndef AC_FORMAT_NPY_H
+#define AC_FORMAT_NPY_H
+
+#include "format/array.h"
+#include "format/writer.h"
+
+bool ac_npy_matches(const char *head, size_t size);
+
+/* Reads up to the body. */
+bool ac_npy_read_header(ac_input *input, ac_array *array, ac_error *error);
+
+/* The reader borrows the input. */
+ac_reader *ac_npy_open(ac_input *input, const ac_read_options *options, ac_error *error);
+
+enum { AC_NPY_HEADER_BYTES = 192 };
+
+/* Appends a header of AC_NPY_HEADER_BYTES, whatever the shape, so it can be rewritten in place.
+ * `type` is NumPy's name for it, such as "<f4"; the rank is at most 4. */
+void ac_npy_append_header(ac_buffer *out, const char *type, size_t rank, const size_t *shape);
+
+extern const ac_write_format ac_npy_format;
+
+#endif

@@ -1,0 +1,217 @@
+#include "format/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct ac_output {
+    char path[PATH_MAX];
+    char target[PATH_MAX];      /* the path with links followed; "" when written directly */
+    char staged[PATH_MAX + 64]; /* a temporary name that exists now, or "" */
+    FILE *file;
+    FILE *destination; /* the pipe, while `file` is a spool */
+    bool flushed;
+    char buffer[1 << 16];
+};
+
+static bool fail_system(const ac_output *output, ac_error *error) {
+    return ac_fail(error, AC_BAD_DATA, "cannot write %s: %s",
+                   strcmp(output->path, "-") == 0 ? "standard output" : output->path,
+                   strerror(errno));
+}
+
+static void folder_of(const char *path, char folder[static PATH_MAX]) {
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    snprintf(folder, PATH_MAX, "%s", dirname(copy));
+}
+
+/* Gives the unnamed file `descriptor` a hidden name beside the target, or with -1 creates a file
+ * under such a name. Returns the descriptor, or -1. */
+static int stage(ac_output *output, int descriptor) {
+    char folder[PATH_MAX], unnamed[64];
+    folder_of(output->target, folder);
+    snprintf(unnamed, sizeof unnamed, "/proc/self/fd/%d", descriptor);
+    for (int attempt = 0; attempt < 1000; attempt++) {
+        snprintf(output->staged, sizeof output->staged, "%s/.aclsm-%d-%d.part", folder,
+                 (int)getpid(), attempt);
+        int result = descriptor < 0
+                         ? open(output->staged, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)
+                         : linkat(AT_FDCWD, unnamed, AT_FDCWD, output->staged, AT_SYMLINK_FOLLOW);
+        if (result >= 0)
+            return descriptor < 0 ? result : descriptor;
+        if (errno != EEXIST)
+            break;
+    }
+    output->staged[0] = '\0';
+    return -1;
+}
+
+/* /dev/stdout may lead to a file that the shell holds open, which a rename would orphan. */
+static bool names_open_descriptor(const char *path) {
+    return strcmp(path, "/dev/stderr") == 0 || strncmp(path, "/dev/fd/", 8) == 0 ||
+           strncmp(path, "/proc/self/fd/", 14) == 0;
+}
+
+static int open_descriptor(ac_output *output) {
+    const char *path = output->path;
+    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
+        return dup(STDOUT_FILENO);
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (!exists && (errno != ENOENT || !*path))
+        return -1;
+    if (exists && (!S_ISREG(status.st_mode) || names_open_descriptor(path)))
+        return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (exists && (access(path, W_OK) != 0 || !realpath(path, output->target)))
+        return -1;
+    if (!exists && path[strlen(path) - 1] == '/') {
+        errno = EISDIR;
+        return -1;
+    }
+    if (!exists)
+        memcpy(output->target, path, sizeof output->target);
+
+    /* An unnamed file leaves nothing behind even after SIGKILL, but NFS has none, and naming it
+     * needs /proc. */
+    char folder[PATH_MAX];
+    folder_of(output->target, folder);
+    int descriptor = access("/proc/self/fd", F_OK) == 0
+                         ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)
+                         : -1;
+    if (descriptor < 0)
+        descriptor = stage(output, -1);
+    if (descriptor >= 0 && exists)
+        fchmod(descriptor, status.st_mode & 0777);
+    return descriptor;
+}
+
+ac_output *ac_output_open(const char *path, ac_error *error) {
+    ac_output *output = strlen(path) < PATH_MAX ? calloc(1, sizeof *output) : NULL;
+    if (!output) {
+        ac_error_set(error, AC_BAD_DATA,
+                     "cannot write %.200s: the name is too long, or memory is short", path);
+        return NULL;
+    }
+    snprintf(output->path, sizeof output->path, "%s", path);
+    int descriptor = open_descriptor(output);
+    if (descriptor < 0 || !(output->file = fdopen(descriptor, "w"))) {
+        fail_system(output, error);
+        if (descriptor >= 0)
+            close(descriptor);
+        ac_output_close(&output);
+        return NULL;
+    }
+    /* A wider pipe lets both ends work for longer between switches. Files ignore this. */
+    fcntl(descriptor, F_SETPIPE_SZ, 1 << 20);
+    setvbuf(output->file, output->buffer, _IOFBF, sizeof output->buffer);
+    return output;
+}
+
+void ac_output_close(ac_output **output) {
+    if (!*output)
+        return;
+    if ((*output)->file)
+        fclose((*output)->file);
+    if ((*output)->destination)
+        fclose((*output)->destination);
+    if ((*output)->staged[0])
+        unlink((*output)->staged);
+    free(*output);
+    *output = NULL;
+}
+
+const char *ac_output_path(const ac_output *output) {
+    return output->path;
+}
+
+bool ac_output_require_binary(const ac_output *output, ac_error *error) {
+    return !isatty(fileno(output->file)) ||
+           ac_fail(error, AC_BAD_USAGE,
+                   "binary output will not go to a terminal; give -o FILE or a pipe");
+}
+
+bool ac_output_write(ac_output *output, const void *bytes, size_t size, ac_error *error) {
+    output->flushed = false;
+    return size == 0 || fwrite(bytes, 1, size, output->file) == size || fail_system(output, error);
+}
+
+bool ac_output_write_buffer(ac_output *output, const ac_buffer *buffer, ac_error *error) {
+    return ac_buffer_check(buffer, error) &&
+           ac_output_write(output, buffer->data, buffer->size, error);
+}
+
+int ac_temporary_file(void) {
+    const char *folder = getenv("TMPDIR");
+    char name[PATH_MAX];
+    snprintf(name, sizeof name, "%s/aclsm-XXXXXX", folder && *folder ? folder : "/tmp");
+    int descriptor = mkostemp(name, O_CLOEXEC);
+    if (descriptor >= 0)
+        unlink(name);
+    return descriptor;
+}
+
+bool ac_output_allow_rewrite(ac_output *output, ac_error *error) {
+    if (output->target[0] || output->destination)
+        return true;
+    int descriptor = ac_temporary_file();
+    FILE *spool = descriptor < 0 ? NULL : fdopen(descriptor, "w+");
+    if (!spool)
+        return ac_fail(error, AC_BAD_DATA, "cannot make a temporary file in TMPDIR: %s",
+                       strerror(errno));
+    output->destination = output->file;
+    output->file = spool;
+    return true;
+}
+
+bool ac_output_rewrite(ac_output *output, size_t offset, const void *bytes, size_t size,
+                       ac_error *error) {
+    output->flushed = false;
+    return (fflush(output->file) == 0 &&
+            pwrite(fileno(output->file), bytes, size, (off_t)offset) == (ssize_t)size) ||
+           fail_system(output, error);
+}
+
+static bool empty_spool(ac_output *output) {
+    char block[1 << 16];
+    FILE *spool = output->file;
+    output->file = output->destination;
+    output->destination = NULL;
+    bool ok = fseek(spool, 0, SEEK_SET) == 0;
+    for (size_t size; ok && (size = fread(block, 1, sizeof block, spool)) > 0;)
+        ok = fwrite(block, 1, size, output->file) == size;
+    ok = ok && !ferror(spool);
+    fclose(spool);
+    return ok;
+}
+
+bool ac_output_flush(ac_output *output, ac_error *error) {
+    output->flushed = output->flushed ||
+                      ((!output->destination || empty_spool(output)) && fflush(output->file) == 0 &&
+                       (!output->target[0] || fsync(fileno(output->file)) == 0 || errno == EINVAL));
+    return output->flushed || fail_system(output, error);
+}
+
+bool ac_output_commit(ac_output *output, ac_error *error) {
+    if (!ac_output_flush(output, error))
+        return false;
+    if (!output->target[0])
+        return true;
+    if ((!output->staged[0] && stage(output, fileno(output->file)) < 0) ||
+        rename(output->staged, output->target) != 0)
+        return fail_system(output, error);
+    output->staged[0] = output->target[0] = '\0';
+    return true;
+}
+
+bool ac_write_file(const char *path, const ac_buffer *contents, ac_error *error) {
+    AC_OUTPUT *output = ac_output_open(path, error);
+    return output && ac_output_write_buffer(output, contents, error) &&
+           ac_output_commit(output, error);
+}

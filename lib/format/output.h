@@ -1,0 +1,48 @@
+/* An output that is whole or absent. A file is written unnamed and gets its name on commit;
+ * standard output, devices and FIFOs are written directly. Errors name the output. */
+#ifndef AC_FORMAT_OUTPUT_H
+#define AC_FORMAT_OUTPUT_H
+
+#include "base/buffer.h"
+
+typedef struct ac_output ac_output;
+
+/* "-" is standard output. */
+ac_output *ac_output_open(const char *path, ac_error *error);
+
+/* Frees the output. Without a commit, an existing file stays as it was. */
+void ac_output_close(ac_output **output);
+#define AC_OUTPUT AC_SCOPED(ac_output_close) ac_output
+
+/* The path as given. */
+const char *ac_output_path(const ac_output *output);
+
+/* Refuses a terminal. */
+bool ac_output_require_binary(const ac_output *output, ac_error *error);
+
+bool ac_output_write(ac_output *output, const void *bytes, size_t size, ac_error *error);
+
+/* Writes the buffer, unless building it failed. */
+bool ac_output_write_buffer(ac_output *output, const ac_buffer *buffer, ac_error *error);
+
+/* Allows ac_output_rewrite(); call it before any write. A pipe's bytes then wait in a temporary
+ * file until the commit. */
+bool ac_output_allow_rewrite(ac_output *output, ac_error *error);
+
+/* Replaces bytes that were already written, such as a count in a header. */
+bool ac_output_rewrite(ac_output *output, size_t offset, const void *bytes, size_t size,
+                       ac_error *error);
+
+/* Gets every byte to the disk. With several outputs, flush all before committing any. */
+bool ac_output_flush(ac_output *output, ac_error *error);
+
+/* Flushes, and gives the file its name. */
+bool ac_output_commit(ac_output *output, ac_error *error);
+
+/* Opens, writes and commits. */
+bool ac_write_file(const char *path, const ac_buffer *contents, ac_error *error);
+
+/* An unnamed file in TMPDIR for reading and writing, or -1 with errno set. */
+int ac_temporary_file(void);
+
+#endif

@@ -1,0 +1,15 @@
+/* PNG, through libpng. */
+#ifndef AC_FORMAT_PNG_H
+#define AC_FORMAT_PNG_H
+
+#include "format/image.h"
+
+bool ac_png_matches(const char *head, size_t size);
+
+/* Gives one channel or three, as the file has. Samples are taken as stored, without gamma. */
+bool ac_png_decode(ac_image *image, const void *bytes, size_t size, ac_error *error);
+
+/* Appends an image of one or three channels as an 8-bit PNG. */
+bool ac_png_encode(const ac_image *image, ac_buffer *out, ac_error *error);
+
+#endif

@@ -1,0 +1,56 @@
+/* What every source of records looks like, whatever its format. */
+#ifndef AC_FORMAT_READER_H
+#define AC_FORMAT_READER_H
+
+#include "config/field.h"
+#include "format/input.h"
+#include "format/record.h"
+
+typedef struct ac_reader ac_reader;
+
+/* A format's own reader has this as its first member. */
+struct ac_reader {
+    ac_header header;
+    bool (*next)(ac_reader *reader, ac_record *record, ac_error *error);
+    void (*release)(ac_reader *reader); /* frees the format's own members; may be NULL */
+    bool ended;
+};
+
+/* A zeroed reader of `size` bytes, or NULL. */
+void *ac_reader_new(size_t size, bool (*next)(ac_reader *, ac_record *, ac_error *),
+                    void (*release)(ac_reader *), ac_error *error);
+
+/* Returns the reader if `started`; otherwise closes it and returns NULL. */
+ac_reader *ac_reader_if(bool started, ac_reader *reader);
+
+/* Replaces the record with the next one. False both on failure and at the end, where
+ * `reader->ended` is set. */
+bool ac_reader_next(ac_reader *reader, ac_record *record, ac_error *error);
+
+/* For a format's `next`: `return ac_reader_end(reader)`. */
+static inline bool ac_reader_end(ac_reader *reader) {
+    reader->ended = true;
+    return false;
+}
+
+/* Passes all remaining records to the sink. */
+bool ac_reader_drain(ac_reader *reader, ac_sink sink, ac_error *error);
+
+void ac_reader_close(ac_reader **reader);
+#define AC_READER AC_SCOPED(ac_reader_close) ac_reader
+
+typedef enum { AC_AUTO, AC_YES, AC_NO } ac_tristate;
+typedef enum { AC_DECIMAL_AUTO, AC_DECIMAL_POINT, AC_DECIMAL_COMMA } ac_decimal_mark;
+
+/* Answers for what a file leaves open. All zero means "work it out". */
+typedef struct {
+    const char *label_column;
+    ac_tristate header;
+    ac_decimal_mark decimal;
+    const char *tensor;
+    size_t cols; /* the width that a model expects, for formats that store none */
+} ac_read_options;
+
+extern const ac_section ac_read_section;
+
+#endif

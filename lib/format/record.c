@@ -1,0 +1,145 @@
+#include "format/record.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *const ac_content_names[] = {"rows",   "sift",   "patches", "codes",
+                                        "pooled", "images", NULL};
+
+ac_header ac_header_copy(const ac_header *header) {
+    json_incref(header->lineage);
+    return *header;
+}
+
+ac_header ac_header_derive(const ac_header *input, ac_content content, size_t cols, json_t *stage) {
+    ac_header header = {content,
+                        cols,
+                        .grouped = input->grouped,
+                        .scales = input->scales,
+                        .expected = input->expected,
+                        .lineage = json_array()};
+    json_array_extend(header.lineage, input->lineage);
+    json_array_append_new(header.lineage, stage);
+    return header;
+}
+
+void ac_header_free(ac_header *header) {
+    json_decref(header->lineage);
+    header->lineage = NULL;
+}
+
+json_t *ac_header_to_json(const ac_header *header) {
+    json_t *object = json_pack("{sssIsb}", "content", ac_content_names[header->content], "cols",
+                               (json_int_t)header->cols, "grouped", header->grouped);
+    if (header->shape.height) {
+        ac_json_set_count(object, "height", header->shape.height);
+        ac_json_set_count(object, "width", header->shape.width);
+        ac_json_set_count(object, "channels", header->shape.channels);
+    }
+    if (header->white)
+        ac_json_set_count(object, "white", header->white);
+    if (header->scales)
+        ac_json_set_count(object, "scales", header->scales);
+    json_object_set_new(object, "lineage",
+                        header->lineage ? json_incref(header->lineage) : json_array());
+    return object;
+}
+
+bool ac_header_from_json(ac_header *header, json_t *object, ac_error *error) {
+    int content = ac_find_word(ac_content_names, ac_json_get_text(object, "content"));
+    if (content < 0 || content == AC_IMAGE_FILES)
+        return ac_fail(error, AC_BAD_DATA, "holds '%s', which this version does not know",
+                       ac_json_get_text(object, "content"));
+    ac_header read = {
+        .content = (ac_content)content,
+        .cols = ac_json_get_count(object, "cols"),
+        .shape = {ac_json_get_count(object, "height"), ac_json_get_count(object, "width"),
+                  ac_json_get_count(object, "channels")},
+        .white = ac_json_get_count(object, "white"),
+        .grouped = json_is_true(json_object_get(object, "grouped")),
+        .scales = ac_json_get_count(object, "scales"),
+        .expected = ac_json_get_count(object, "expected"),
+        .lineage = json_object_get(object, "lineage"),
+    };
+    size_t pixels =
+        ac_product(ac_product(read.shape.height, read.shape.width), read.shape.channels);
+    if (read.cols == 0 || read.cols > AC_MAX_COLS || read.scales > AC_MAX_SCALES ||
+        (read.scales && !read.grouped) || (read.shape.height && pixels != read.cols) ||
+        !json_is_array(read.lineage))
+        return ac_fail(error, AC_BAD_DATA, "its description of the data is not valid");
+    *header = ac_header_copy(&read);
+    return true;
+}
+
+bool ac_header_require_same(const ac_header *header, const ac_header *earlier, ac_error *error) {
+    json_auto_t *here = ac_header_to_json(header);
+    json_auto_t *before = ac_header_to_json(earlier);
+    AC_BUFFER difference = {0};
+    return !ac_json_describe_difference(&difference, "", here, before, "before") ||
+           ac_fail(error, AC_BAD_DATA, "does not continue the data before it: %s",
+                   ac_buffer_text(&difference));
+}
+
+void ac_record_clear(ac_record *record) {
+    ac_buffer_truncate(&record->key, 0);
+    ac_buffer_truncate(&record->file_bytes, 0);
+    ac_strings_clear(&record->labels);
+    ac_csr_clear(&record->csr);
+    record->rows = record->cols = record->width = record->height = 0;
+    record->sparse = false;
+}
+
+void ac_record_free(ac_record *record) {
+    ac_buffer_free(&record->key);
+    ac_buffer_free(&record->file_bytes);
+    ac_strings_free(&record->labels);
+    ac_csr_free(&record->csr);
+    free(record->values);
+    free(record->positions);
+    *record = (ac_record){0};
+}
+
+bool ac_record_resize(ac_record *record, size_t rows, size_t cols, ac_error *error) {
+    record->rows = rows;
+    record->cols = cols;
+    record->sparse = false;
+    return AC_GROW(record->values, record->value_capacity, ac_product(rows, cols), error);
+}
+
+bool ac_record_place(ac_record *record, size_t width, size_t height, ac_error *error) {
+    record->width = (uint32_t)width;
+    record->height = (uint32_t)height;
+    return AC_GROW(record->positions, record->position_capacity, record->rows, error);
+}
+
+bool ac_record_copy_names(ac_record *to, const ac_record *from, ac_error *error) {
+    ac_buffer_append(&to->key, from->key.data, from->key.size);
+    for (size_t i = 0; i < from->labels.count; i++)
+        if (!ac_strings_add(&to->labels, ac_strings_at(&from->labels, i), error))
+            return false;
+    return ac_buffer_check(&to->key, error);
+}
+
+bool ac_record_copy_tags(ac_record *to, const ac_record *from, ac_error *error) {
+    if (from->width) {
+        if (!ac_record_place(to, from->width, from->height, error))
+            return false;
+        memcpy(to->positions, from->positions, from->rows * sizeof *to->positions);
+    }
+    return ac_record_copy_names(to, from, error);
+}
+
+void ac_record_get_row(const ac_record *record, size_t row, float *values) {
+    if (record->sparse)
+        ac_sparse_row_expand(ac_csr_row(&record->csr, row), values, record->cols);
+    else
+        memcpy(values, record->values + row * record->cols, record->cols * sizeof *values);
+}
+
+const char *ac_record_label(const ac_record *record, size_t row) {
+    return record->labels.count
+               ? ac_strings_at(&record->labels, record->labels.count == 1 ? 0 : row)
+               : NULL;
+}

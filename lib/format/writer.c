@@ -1,0 +1,124 @@
+#include "format/writer.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "format/acs.h"
+#include "format/csv.h"
+#include "format/labels.h"
+#include "format/npy.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const ac_write_format *const formats[] = {&ac_acs_format, &ac_npy_format, &ac_csv_format,
+                                                 &ac_tsv_format};
+
+const ac_write_format *ac_write_format_for(const char *path, const char *name, ac_error *error) {
+    const char *dot = strrchr(path, '.'), *extension = dot ? dot + 1 : "";
+    const char *wanted = name ? name : strcasecmp(extension, "txt") == 0 ? "tsv" : extension;
+    AC_BUFFER known = {0};
+    for (size_t i = 0; i < AC_COUNT(formats); i++) {
+        if (strcasecmp(wanted, formats[i]->name) == 0)
+            return formats[i];
+        ac_buffer_printf(&known, "%s%s", i ? ", " : "", formats[i]->name);
+    }
+    /* Any other extension is free for a stream, but these would promise something else. */
+    static const char *const misleading[] = {"gz",          "bz2",     "xz",  "zst", "zip",
+                                             "safetensors", "json",    "mat", "h5",  "pt",
+                                             "xlsx",        "parquet", NULL};
+    if (!name && ac_find_word(misleading, extension) < 0)
+        return &ac_acs_format;
+    ac_error_set(error, AC_BAD_USAGE, "cannot write data as '%s'; the formats are %s", wanted,
+                 ac_buffer_text(&known));
+    return NULL;
+}
+
+ac_writer *ac_writer_open(ac_output *output, const ac_write_format *format, const ac_header *header,
+                          ac_output *labels_output, ac_error *error) {
+    ac_writer *writer = calloc(1, sizeof *writer);
+    if (!writer) {
+        ac_error_set(error, AC_BAD_DATA, "out of memory");
+        return NULL;
+    }
+    *writer = (ac_writer){format, output, labels_output, .header = ac_header_copy(header)};
+    writer->state = ac_arena_alloc(&writer->arena, 1, format->state_size);
+    writer->row = AC_NEW(&writer->arena, float, header->cols);
+    if (!ac_arena_check(&writer->arena, error) ||
+        !(format->is_text || ac_output_require_binary(output, error)) ||
+        (format->start && !format->start(writer, error)))
+        ac_writer_close(&writer);
+    return writer;
+}
+
+static bool keep_labels(ac_writer *writer, const ac_record *record, ac_error *error) {
+    if (record->labels.count == 0)
+        return ac_fail(error, AC_BAD_DATA, "%s: the data has no labels to write",
+                       ac_output_path(writer->labels_output));
+    for (size_t row = 0; row < record->rows; row++)
+        if (!ac_strings_add(&writer->labels, ac_record_label(record, row), error))
+            return false;
+    return true;
+}
+
+bool ac_writer_put(ac_writer *writer, const ac_record *record, ac_error *error) {
+    ac_buffer_truncate(&writer->scratch, 0);
+    if ((writer->labels_output && !keep_labels(writer, record, error)) ||
+        !writer->format->put(writer, record, error))
+        return false;
+    writer->dropped_labels |=
+        record->labels.count && !writer->labels_output && !writer->format->holds_labels;
+    writer->records++;
+    writer->rows += record->rows;
+    return true;
+}
+
+static bool put(void *writer, const ac_record *record, ac_error *error) {
+    return ac_writer_put(writer, record, error);
+}
+
+ac_sink ac_writer_sink(ac_writer *writer) {
+    return (ac_sink){put, writer};
+}
+
+bool ac_writer_finish(ac_writer *writer, ac_error *error) {
+    if (writer->dropped_labels)
+        ac_info(".%s holds no labels; --labels-out FILE writes them", writer->format->name);
+    ac_buffer_truncate(&writer->scratch, 0);
+    return (!writer->format->finish || writer->format->finish(writer, error)) &&
+           (!writer->labels_output ||
+            ac_labels_write(writer->labels_output, &writer->labels, error));
+}
+
+void ac_writer_close(ac_writer **writer) {
+    if (!*writer)
+        return;
+    if ((*writer)->state && (*writer)->format->release)
+        (*writer)->format->release(*writer);
+    ac_header_free(&(*writer)->header);
+    ac_buffer_free(&(*writer)->scratch);
+    ac_strings_free(&(*writer)->labels);
+    ac_arena_free(&(*writer)->arena);
+    free(*writer);
+    *writer = NULL;
+}
+
+bool ac_write_matrix(ac_output *output, const ac_write_format *format, ac_matrix matrix,
+                     ac_error *error) {
+    AC_WRITER *writer =
+        ac_writer_open(output, format, &(ac_header){AC_ROWS, .cols = matrix.cols}, NULL, error);
+    for (size_t first = 0; writer && first < matrix.rows; first += ac_block_rows(matrix.cols)) {
+        ac_matrix block = ac_row_range(matrix, first, ac_block_rows(matrix.cols));
+        if (!ac_writer_put(
+                writer, &(ac_record){.rows = block.rows, .cols = block.cols, .values = block.data},
+                error))
+            return false;
+    }
+    return writer && ac_writer_finish(writer, error);
+}
+
+const float *ac_writer_row(ac_writer *writer, const ac_record *record, size_t row) {
+    if (!record->sparse)
+        return ac_row(ac_record_matrix(record), row);
+    ac_record_get_row(record, row, writer->row);
+    return writer->row;
+}
