@@ -42,6 +42,11 @@ const char *ac_json_get_text(const json_t *object, const char *key) {
     return text ? text : "";
 }
 
+double ac_json_get_number(const json_t *object, const char *key) {
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
 size_t ac_json_get_count(const json_t *object, const char *key) {
     json_int_t count = json_integer_value(json_object_get(object, key));
     return count > 0 ? (size_t)count : 0;

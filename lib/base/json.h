@@ -23,6 +23,9 @@ void ac_json_set_text(json_t *object, const char *key, const char *text);
 /* A member as a string, or "" if it is none. */
 const char *ac_json_get_text(const json_t *object, const char *key);
 
+/* A member as a number, or NaN if it is none. */
+double ac_json_get_number(const json_t *object, const char *key);
+
 /* A member as a count, or 0 if it is none. */
 size_t ac_json_get_count(const json_t *object, const char *key);
 

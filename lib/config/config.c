@@ -97,6 +97,10 @@ json_t *ac_config_get(const ac_config *config, const char *key) {
     return value;
 }
 
+bool ac_config_is_set(const ac_config *config, const char *key) {
+    return json_object_get(config->overrides, key) || json_object_get(config->from_files, key);
+}
+
 void ac_config_read(const ac_config *config, const ac_section *section, void *settings) {
     for (size_t i = 0; i < section->count; i++)
         ac_field_store(&section->fields[i], ac_config_get(config, section->fields[i].key),

@@ -30,6 +30,9 @@ bool ac_config_adopt(ac_config *config, const json_t *stored, ac_keys keys, ac_e
 /* The value in force, owned by the config; JSON null for an unset key. */
 json_t *ac_config_get(const ac_config *config, const char *key);
 
+/* Whether a config file or the command line gave the key. */
+bool ac_config_is_set(const ac_config *config, const char *key);
+
 /* Fills a settings struct. Members of unset keys keep what the caller put there. */
 void ac_config_read(const ac_config *config, const ac_section *section, void *settings);
 

@@ -29,19 +29,34 @@ static bool looks_like_text(const char *head, size_t size) {
     return true;
 }
 
-ac_reader *ac_rows_open(ac_input *input, const ac_read_options *options, ac_error *error) {
-    size_t size;
-    const char *head = ac_input_peek(input, HEAD_BYTES, &size, error);
-    if (!head)
-        return NULL;
+static const read_format *binary_format_of(const char *head, size_t size) {
     for (size_t i = 0; i < AC_COUNT(binary_formats); i++)
         if (binary_formats[i].matches(head, size))
-            return binary_formats[i].open(input, options, error);
+            return &binary_formats[i];
+    return NULL;
+}
 
-    if (!ac_input_as_text(input, error) || !(head = ac_input_peek(input, HEAD_BYTES, &size, error)))
+const char *ac_peek_head(ac_input *input, size_t *size, bool *is_text, ac_error *error) {
+    const char *head = ac_input_peek(input, HEAD_BYTES, size, error);
+    *is_text = false;
+    if (!head || binary_format_of(head, *size))
+        return head;
+    head = ac_input_as_text(input, error) ? ac_input_peek(input, HEAD_BYTES, size, error) : NULL;
+    *is_text = head && *size > 0 && looks_like_text(head, *size);
+    return head;
+}
+
+ac_reader *ac_rows_open(ac_input *input, const ac_read_options *options, ac_error *error) {
+    size_t size;
+    bool is_text;
+    const char *head = ac_peek_head(input, &size, &is_text, error);
+    if (!head)
         return NULL;
-    if (size > 0 && looks_like_text(head, size))
+    if (is_text)
         return ac_csv_open(input, options, error);
+    const read_format *format = binary_format_of(head, size);
+    if (format)
+        return format->open(input, options, error);
     ac_error_set(error, AC_BAD_DATA,
                  size ? "not in a known data format, or its first bytes are corrupt"
                       : "no samples: it is empty");

@@ -1,0 +1,59 @@
+#include "cli/streaming.h"
+
+const ac_option ac_data_output_options[] = {
+    {"output", 'o', "FILE",
+     "The output, in the format of its extension. Default: an .acs stream on standard output"},
+    {"format", 0, "NAME", "The output's format: acs, npy, csv or tsv"},
+    {"labels-out", 0, "FILE", "Write a label for each row, as .npy or text"},
+    {0},
+};
+
+const ac_option ac_model_options[] = {
+    {"model", 'm', "FILE", "The model, or a plain matrix as a dictionary"},
+    {"force", 0, NULL, "Accept data of another lineage than the model was trained on"},
+    {0},
+};
+
+const ac_option ac_report_output_options[] = {
+    {"output", 'o', "FILE", "Write the report here, as JSON if the name ends in .json"},
+    {0},
+};
+
+bool ac_open_data_output(ac_run *run, ac_data_output *output, ac_error *error) {
+    const char *path = ac_run_option(run, "output");
+    return (output->format =
+                ac_write_format_for(path ? path : "-", ac_run_option(run, "format"), error)) &&
+           ac_run_output(run, "output", "-", &output->data, error) &&
+           (output->format->is_text || ac_output_require_binary(output->data, error)) &&
+           ac_run_output(run, "labels-out", NULL, &output->labels, error);
+}
+
+bool ac_write_chain(ac_chain *chain, const ac_data_output *output, json_t *report,
+                    ac_error *error) {
+    const ac_header *header = ac_chain_header(chain);
+    AC_WRITER *writer = ac_writer_open(output->data, output->format, header, output->labels, error);
+    if (!writer || !ac_chain_run(chain, ac_writer_sink(writer), report, error))
+        return false;
+    ac_json_set_count(report, "cols", header->cols);
+    return ac_writer_finish(writer, error);
+}
+
+bool ac_run_stage(ac_run *run, ac_reader *(*wrap)(ac_reader *, ac_error *), ac_stage_adder *add,
+                  ac_error *error) {
+    ac_data_output output;
+    if (!ac_open_data_output(run, &output, error))
+        return false;
+    AC_READER *reader = ac_run_open(run, 0, error);
+    if (wrap)
+        reader = wrap(reader, error);
+    AC_CHAIN chain = {.reader = reader};
+    return reader && add(&chain, &run->config, error) &&
+           ac_write_chain(&chain, &output, run->report, error);
+}
+
+bool ac_run_model(ac_run *run, ac_model *model, ac_error *error) {
+    const char *path = ac_run_option(run, "model");
+    model->force = ac_run_option(run, "force");
+    return path ? ac_model_load(model, path, &run->config, error)
+                : ac_fail(error, AC_BAD_USAGE, "no model; give -m FILE");
+}

@@ -1,0 +1,38 @@
+/* For tools that turn records into records. */
+#ifndef AC_CLI_STREAMING_H
+#define AC_CLI_STREAMING_H
+
+#include "cli/tool.h"
+#include "format/writer.h"
+#include "pipeline/feature_stages.h"
+#include "pipeline/model.h"
+
+/* -o, --format and --labels-out. */
+extern const ac_option ac_data_output_options[];
+
+/* -m and --force. */
+extern const ac_option ac_model_options[];
+
+/* -o, for a tool whose report is its result. */
+extern const ac_option ac_report_output_options[];
+
+typedef struct {
+    ac_output *data, *labels;
+    const ac_write_format *format;
+} ac_data_output;
+
+/* Opens the outputs that those options name. Call it before any work. */
+bool ac_open_data_output(ac_run *run, ac_data_output *output, ac_error *error);
+
+/* Runs the chain into them, and fills the report. */
+bool ac_write_chain(ac_chain *chain, const ac_data_output *output, json_t *report, ac_error *error);
+
+/* The whole run of a tool with one stage. `wrap` adapts the input, as ac_images_open() does, and
+ * may be NULL. */
+bool ac_run_stage(ac_run *run, ac_reader *(*wrap)(ac_reader *, ac_error *), ac_stage_adder *add,
+                  ac_error *error);
+
+/* Loads the model that -m names. */
+bool ac_run_model(ac_run *run, ac_model *model, ac_error *error);
+
+#endif

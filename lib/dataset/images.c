@@ -1,0 +1,98 @@
+#include "dataset/images.h"
+
+#include "dataset/file_list.h"
+
+#include <math.h>
+
+#define AT(member) offsetof(ac_image_settings, member)
+static const ac_field fields[] = {
+    {"image.max_side", AC_COUNT_FIELD, AT(max_side), NULL, 1, 65536,
+     .help = "Shrink larger images to this many pixels on their longer side"},
+    {"image.skip_bad", AC_BOOLEAN_FIELD, AT(skip_bad), "false",
+     .help = "Skip and count images that are corrupt or too small, with their labels"},
+};
+const ac_section ac_image_section = AC_SECTION(fields);
+
+typedef struct {
+    ac_reader base;
+    ac_reader *inner;
+    ac_record block;
+    size_t row, count;
+} array_images;
+
+static bool next(ac_reader *base, ac_record *record, ac_error *error) {
+    array_images *reader = (array_images *)base;
+    if (reader->row == reader->block.rows) {
+        reader->row = 0;
+        if (!ac_reader_next(reader->inner, &reader->block, error))
+            return reader->inner->ended && ac_reader_end(base);
+    }
+    if (!ac_record_resize(record, 1, base->header.cols, error))
+        return false;
+    ac_record_get_row(&reader->block, reader->row, record->values);
+    ac_buffer_printf(&record->key, "image-%zu", ++reader->count);
+    const char *label = ac_record_label(&reader->block, reader->row++);
+    return !label || ac_strings_add(&record->labels, label, error);
+}
+
+static void release(ac_reader *base) {
+    array_images *reader = (array_images *)base;
+    ac_reader_close(&reader->inner);
+    ac_record_free(&reader->block);
+}
+
+static bool require_pictures(const ac_header *header, ac_error *error) {
+    if (header->content != AC_ROWS || !header->shape.height)
+        return ac_fail(error, AC_BAD_DATA,
+                       "the input holds %s of %zu values, not images; give a folder, a list of "
+                       "files, or an array of n x height x width",
+                       header->content == AC_ROWS ? "rows" : ac_content_names[header->content],
+                       header->cols);
+    return header->shape.channels <= 4 || ac_fail(error, AC_BAD_DATA,
+                                                  "the array's images have %zu channels; its axes "
+                                                  "must be n x height x width x channels",
+                                                  header->shape.channels);
+}
+
+ac_reader *ac_images_open(ac_reader *reader, ac_error *error) {
+    if (!reader || reader->header.content == AC_IMAGE_FILES)
+        return reader;
+    array_images *images = require_pictures(&reader->header, error)
+                               ? ac_reader_new(sizeof *images, next, release, error)
+                               : NULL;
+    if (!images)
+        return ac_reader_if(false, reader);
+    images->inner = reader;
+    images->base.header = ac_header_copy(&reader->header);
+    images->base.header.grouped = true;
+    return &images->base;
+}
+
+static bool decode(const ac_header *header, const ac_record *record, size_t channels,
+                   ac_image *image, ac_error *error) {
+    if (header->content == AC_IMAGE_FILES) {
+        AC_BUFFER storage = {0};
+        const ac_buffer *file = ac_record_file(record, &storage, error);
+        return file && ac_image_decode(image, file->data, file->size, channels, error);
+    }
+    if (!ac_image_allocate(image, header->shape.width, header->shape.height, header->shape.channels,
+                           error))
+        return false;
+    float white = header->white ? (float)header->white : 1;
+    for (size_t i = 0; i < record->cols; i++)
+        image->pixels[i] = record->values[i] / white;
+    return ac_image_set_channels(image, channels, error);
+}
+
+bool ac_image_of_record(const ac_image_settings *settings, const ac_header *header,
+                        const ac_record *record, size_t channels, ac_image *image,
+                        ac_error *error) {
+    if (!decode(header, record, channels, image, error))
+        return false;
+    double scale = settings->max_side
+                       ? (double)settings->max_side / (double)ac_max(image->width, image->height)
+                       : 1;
+    return scale >= 1 ||
+           ac_image_resize(image, (size_t)fmax(1, round(scale * (double)image->width)),
+                           (size_t)fmax(1, round(scale * (double)image->height)), error);
+}

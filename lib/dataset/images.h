@@ -1,0 +1,24 @@
+/* Pictures, whether they come as files or as the rows of an array. */
+#ifndef AC_DATASET_IMAGES_H
+#define AC_DATASET_IMAGES_H
+
+#include "config/field.h"
+#include "format/image.h"
+#include "format/reader.h"
+
+typedef struct {
+    size_t max_side;
+    bool skip_bad;
+} ac_image_settings;
+
+extern const ac_section ac_image_section;
+
+/* A reader that gives each picture of `reader` as a record of its own; NULL if it holds no
+ * pictures. It takes `reader` over, also on failure. */
+ac_reader *ac_images_open(ac_reader *reader, ac_error *error);
+
+/* Decodes such a record to 1 or 3 channels, shrunk to `max_side`. */
+bool ac_image_of_record(const ac_image_settings *settings, const ac_header *header,
+                        const ac_record *record, size_t channels, ac_image *image, ac_error *error);
+
+#endif

@@ -1,0 +1,83 @@
+#include "dataset/normalizer.h"
+
+#include "diversity/coherence.h"
+
+#include <math.h>
+
+const char *const ac_normalization_names[] = {"none", "l2", "standardize", NULL};
+
+static const ac_field fields[] = {
+    {"input.normalize", AC_CHOICE_FIELD, 0, .choices = ac_normalization_names,
+     .help = "Scale each row to length 1, or each column to mean 0 and deviation 1. It never "
+             "touches codes or pooled vectors. Unset: the model's, else none"},
+};
+const ac_section ac_normalize_section = AC_SECTION(fields);
+
+static bool allocate(ac_normalizer *normalizer, ac_normalization method, size_t cols,
+                     ac_arena *arena, ac_error *error) {
+    *normalizer = (ac_normalizer){method, .cols = cols};
+    if (method == AC_NORMALIZE_STANDARDIZE) {
+        normalizer->mean = AC_NEW(arena, float, cols);
+        normalizer->scale = AC_NEW(arena, float, cols);
+    }
+    return ac_arena_check(arena, error);
+}
+
+bool ac_normalizer_fit(ac_normalizer *normalizer, ac_normalization method, ac_matrix rows,
+                       ac_arena *arena, ac_error *error) {
+    if (!allocate(normalizer, method, rows.cols, arena, error))
+        return false;
+    if (!normalizer->mean)
+        return true;
+    AC_SCRATCH scratch = {0};
+    double *sums = AC_NEW(&scratch, double, rows.cols),
+           *squares = AC_NEW(&scratch, double, rows.cols);
+    if (!ac_arena_check(&scratch, error))
+        return false;
+    /* Sums of differences from the first row lose nothing to a large offset. */
+    for (size_t i = 0; i < rows.rows; i++) {
+        for (size_t k = 0; k < rows.cols; k++) {
+            double difference = (double)ac_row(rows, i)[k] - rows.data[k];
+            sums[k] += difference;
+            squares[k] += difference * difference;
+        }
+    }
+    for (size_t k = 0; k < rows.cols; k++) {
+        double shift = sums[k] / (double)rows.rows;
+        float deviation = (float)sqrt(fmax(squares[k] / (double)rows.rows - shift * shift, 0));
+        normalizer->mean[k] = (float)(rows.data[k] + shift);
+        normalizer->scale[k] = deviation > 0 ? deviation : 1;
+    }
+    return true;
+}
+
+void ac_normalizer_apply(const ac_normalizer *normalizer, ac_matrix rows) {
+    if (normalizer->method == AC_NORMALIZE_L2)
+        ac_split_rows(rows, rows, NULL);
+    for (size_t i = 0; normalizer->mean && i < rows.rows; i++) {
+        float *row = ac_row(rows, i);
+        for (size_t k = 0; k < rows.cols; k++)
+            row[k] = (row[k] - normalizer->mean[k]) / normalizer->scale[k];
+    }
+}
+
+bool ac_normalizer_save(const ac_normalizer *normalizer, ac_tensors *tensors, ac_error *error) {
+    return !normalizer->mean || (ac_tensors_add_vector(tensors, "input.mean", normalizer->mean,
+                                                       normalizer->cols, error) &&
+                                 ac_tensors_add_vector(tensors, "input.scale", normalizer->scale,
+                                                       normalizer->cols, error));
+}
+
+bool ac_normalizer_load(ac_normalizer *normalizer, ac_normalization method, size_t cols,
+                        const ac_tensors *tensors, ac_arena *arena, ac_error *error) {
+    if (!allocate(normalizer, method, cols, arena, error))
+        return false;
+    if (!normalizer->mean)
+        return true;
+    if (!ac_tensors_find(tensors, "input.mean"))
+        return ac_fail(error, AC_BAD_USAGE,
+                       "input.normalize=standardize needs the means of the training data, and the "
+                       "model has none");
+    return ac_tensors_fill(tensors, "input.mean", (ac_matrix){normalizer->mean, cols, 1}, error) &&
+           ac_tensors_fill(tensors, "input.scale", (ac_matrix){normalizer->scale, cols, 1}, error);
+}

@@ -1,0 +1,38 @@
+/* The preprocessing of rows that a model stores and applies. */
+#ifndef AC_DATASET_NORMALIZER_H
+#define AC_DATASET_NORMALIZER_H
+
+#include "config/field.h"
+#include "format/safetensors.h"
+
+typedef enum { AC_NORMALIZE_NONE, AC_NORMALIZE_L2, AC_NORMALIZE_STANDARDIZE } ac_normalization;
+
+/* By ac_normalization; NULL-terminated. */
+extern const char *const ac_normalization_names[];
+
+/* The key `input.normalize`; it fills an ac_normalization. */
+extern const ac_section ac_normalize_section;
+
+typedef struct {
+    ac_normalization method;
+    size_t cols;
+    float *mean, *scale; /* when standardizing: rows become (x - mean) / scale */
+} ac_normalizer;
+
+/* Codes and pooled vectors have met a model already, and are never normalized. */
+static inline bool ac_is_derived(ac_content content) {
+    return content == AC_CODES || content == AC_POOLED;
+}
+
+/* Fits to training rows. A constant column gets scale 1. The arena owns the arrays. */
+bool ac_normalizer_fit(ac_normalizer *normalizer, ac_normalization method, ac_matrix rows,
+                       ac_arena *arena, ac_error *error);
+
+void ac_normalizer_apply(const ac_normalizer *normalizer, ac_matrix rows);
+
+/* To and from the tensors `input.mean` and `input.scale`, where the method has them. */
+bool ac_normalizer_save(const ac_normalizer *normalizer, ac_tensors *tensors, ac_error *error);
+bool ac_normalizer_load(ac_normalizer *normalizer, ac_normalization method, size_t cols,
+                        const ac_tensors *tensors, ac_arena *arena, ac_error *error);
+
+#endif

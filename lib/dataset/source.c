@@ -1,0 +1,163 @@
+#include "dataset/source.h"
+
+#include "dataset/file_list.h"
+#include "format/detect.h"
+#include "format/labels.h"
+#include "linalg/vector.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+typedef struct {
+    ac_reader base;
+    ac_source source;
+    size_t index; /* of the open path */
+    ac_input *input;
+    ac_reader *inner;
+    size_t file_rows, samples;
+    bool labelled;
+    ac_strings labels;
+} source_reader;
+
+const char *ac_source_name(const ac_source *source) {
+    return ac_input_name(source->paths[0]);
+}
+
+static ac_reader *open_content(source_reader *reader, const char *path, ac_error *error) {
+    struct stat status;
+    const ac_file_kind *kind = &ac_image_files;
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        return ac_folder_open(path, kind, error);
+    size_t size;
+    bool is_text;
+    if (!reader->input)
+        reader->input = ac_input_open(path, error);
+    ac_input *input = reader->input;
+    const char *head = input ? ac_peek_head(input, &size, &is_text, error) : NULL;
+    if (!head)
+        return NULL;
+    if (kind->matches(head, size))
+        return ac_single_file_open(input, path, kind, error);
+    if (is_text && ac_file_list_matches(head, size, path, kind))
+        return ac_file_list_open(input, path, kind, error);
+    return ac_rows_open(input, &reader->source.options, error);
+}
+
+static void close_file(source_reader *reader) {
+    ac_reader_close(&reader->inner);
+    ac_input_close(&reader->input);
+}
+
+static bool fail_in_file(const source_reader *reader, ac_error *error) {
+    return ac_fail_in(error, "%s", ac_input_name(reader->source.paths[reader->index]));
+}
+
+static bool open_file(source_reader *reader, ac_error *error) {
+    reader->file_rows = 0;
+    reader->inner = open_content(reader, reader->source.paths[reader->index], error);
+    return (reader->inner &&
+            (reader->index == 0 ||
+             ac_header_require_same(&reader->inner->header, &reader->base.header, error))) ||
+           fail_in_file(reader, error);
+}
+
+static bool check_finite(const ac_record *record, size_t first_row, ac_error *error) {
+    const float *values = record->sparse ? record->csr.values : record->values;
+    size_t count = record->sparse ? record->csr.entries : record->rows * record->cols,
+           bad = ac_find_nonfinite(values, count), row = 0;
+    if (bad == count)
+        return true;
+    if (!record->sparse)
+        row = bad / record->cols;
+    while (record->sparse && record->csr.ends[row] <= bad)
+        row++;
+    return ac_fail(error, AC_BAD_DATA, "row %zu, column %zu: %s", first_row + row + 1,
+                   1 + (record->sparse ? record->csr.columns[bad] : bad % record->cols),
+                   isnan(values[bad]) ? "NaN" : "infinity, or a number too large for float32");
+}
+
+static bool attach_labels(source_reader *reader, ac_record *record, ac_error *error) {
+    size_t first = reader->samples;
+    reader->samples += ac_record_samples(&reader->base.header, record);
+    if (reader->source.labels_path) {
+        ac_strings_clear(&record->labels);
+        for (size_t i = first; i < reader->samples && reader->samples <= reader->labels.count; i++)
+            if (!ac_strings_add(&record->labels, ac_strings_at(&reader->labels, i), error))
+                return false;
+        return true;
+    }
+    if (first == 0)
+        reader->labelled = record->labels.count > 0;
+    return reader->labelled == (record->labels.count > 0) ||
+           ac_fail(error, AC_BAD_DATA, "some samples have labels and others have none");
+}
+
+static bool finish(source_reader *reader, ac_error *error) {
+    if (reader->samples == 0)
+        return ac_fail(error, AC_BAD_DATA, "%s: no samples", ac_source_name(&reader->source));
+    if (reader->source.labels_path && reader->labels.count != reader->samples)
+        return ac_fail(error, AC_BAD_DATA, "%s has %zu labels, but %s has %zu samples",
+                       reader->source.labels_path, reader->labels.count,
+                       ac_source_name(&reader->source), reader->samples);
+    return ac_reader_end(&reader->base);
+}
+
+static bool next(ac_reader *base, ac_record *record, ac_error *error) {
+    source_reader *reader = (source_reader *)base;
+    for (;;) {
+        if (ac_reader_next(reader->inner, record, error)) {
+            if (!check_finite(record, reader->file_rows, error) ||
+                !attach_labels(reader, record, error))
+                return fail_in_file(reader, error);
+            reader->file_rows += record->rows;
+            /* Past the last label, only count on, to give both numbers. */
+            if (!reader->source.labels_path || reader->samples <= reader->labels.count)
+                return true;
+        } else if (!reader->inner->ended) {
+            return fail_in_file(reader, error);
+        } else if (reader->index + 1 == reader->source.count) {
+            return finish(reader, error);
+        } else {
+            close_file(reader);
+            reader->index++;
+            if (!open_file(reader, error))
+                return false;
+        }
+    }
+}
+
+static void release(ac_reader *base) {
+    source_reader *reader = (source_reader *)base;
+    close_file(reader);
+    ac_strings_free(&reader->labels);
+}
+
+static bool start(source_reader *reader, ac_error *error) {
+    const char *labels_path = reader->source.labels_path;
+    if (labels_path) {
+        AC_INPUT *input = ac_input_open(labels_path, error);
+        if (!input || !ac_labels_read(input, &reader->labels, error))
+            return ac_fail_in(error, "%s", ac_input_name(labels_path));
+    }
+    if (!open_file(reader, error))
+        return false;
+    reader->base.header = ac_header_copy(&reader->inner->header);
+    reader->source.options.cols = reader->base.header.cols;
+    if (reader->source.count > 1)
+        reader->base.header.expected = reader->labels.count;
+    return true;
+}
+
+ac_reader *ac_source_open_with(const ac_source *source, ac_input **input, ac_error *error) {
+    source_reader *reader = ac_reader_new(sizeof *reader, next, release, error);
+    if (!reader)
+        return NULL;
+    reader->source = *source;
+    reader->input = *input;
+    *input = NULL;
+    return ac_reader_if(start(reader, error), &reader->base);
+}
+
+ac_reader *ac_source_open(const ac_source *source, ac_error *error) {
+    return ac_source_open_with(source, &(ac_input *){NULL}, error);
+}

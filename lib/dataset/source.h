@@ -1,0 +1,25 @@
+/* The one way in which tools read data: any inputs, one after another, checked and labelled. */
+#ifndef AC_DATASET_SOURCE_H
+#define AC_DATASET_SOURCE_H
+
+#include "format/reader.h"
+
+typedef struct {
+    const char *const *paths;
+    size_t count;
+    const char *labels_path; /* may be NULL */
+    ac_read_options options;
+} ac_source;
+
+/* A reader that names the file in every error, refuses NaN, infinity and an input without samples,
+ * and attaches the labels. A folder or list of images gives AC_IMAGE_FILES. The source's strings
+ * must outlive it. */
+ac_reader *ac_source_open(const ac_source *source, ac_error *error);
+
+/* The same, taking over an input that is already open on the first path, if it is not NULL. */
+ac_reader *ac_source_open_with(const ac_source *source, ac_input **input, ac_error *error);
+
+/* What messages call the source. */
+const char *ac_source_name(const ac_source *source);
+
+#endif

@@ -1,0 +1,94 @@
+#include "dataset/table.h"
+
+#include "base/progress.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool ac_require_numbers(const ac_header *header, ac_error *error) {
+    return header->content != AC_IMAGE_FILES ||
+           ac_fail(error, AC_BAD_DATA,
+                   "the input is images, and this tool reads rows of numbers; pipe them through "
+                   "ac-sift or ac-patches");
+}
+
+typedef struct {
+    ac_table *table;
+    size_t limit;
+    ac_random random;
+    ac_progress progress;
+    size_t samples;
+} loading;
+
+static float *add_row(ac_table *table, ac_error *error) {
+    if (!AC_GROW(table->rows.data, table->capacity,
+                 ac_product(table->rows.rows + 1, table->rows.cols), error))
+        return NULL;
+    return ac_row(table->rows, table->rows.rows++);
+}
+
+bool ac_table_append(ac_table *table, const ac_record *record, ac_error *error) {
+    table->rows.cols = record->cols;
+    for (size_t row = 0; row < record->rows; row++, table->rows_seen++) {
+        float *values = add_row(table, error);
+        if (!values || (record->labels.count &&
+                        !ac_strings_add(&table->labels, ac_record_label(record, row), error)))
+            return false;
+        ac_record_get_row(record, row, values);
+    }
+    return true;
+}
+
+/* Reservoir sampling; while the reservoir fills, the same draw shuffles it. */
+static bool sample_row(loading *state, const ac_record *record, size_t row, ac_error *error) {
+    ac_table *table = state->table;
+    size_t place = ac_random_below(&state->random, ++table->rows_seen);
+    if (table->rows.rows < state->limit) {
+        float *last = add_row(table, error);
+        if (!last)
+            return false;
+        memmove(last, ac_row(table->rows, place), record->cols * sizeof *last);
+    }
+    if (place < state->limit)
+        ac_record_get_row(record, row, ac_row(table->rows, place));
+    return true;
+}
+
+static bool put(void *context, const ac_record *record, ac_error *error) {
+    loading *state = context;
+    if (!state->limit && !ac_table_append(state->table, record, error))
+        return false;
+    for (size_t row = 0; state->limit && row < record->rows; row++)
+        if (!sample_row(state, record, row, error))
+            return false;
+    state->samples += ac_record_samples(&state->table->header, record);
+    ac_progress_update(&state->progress, state->samples);
+    return true;
+}
+
+static bool load(loading *state, ac_reader *reader, ac_error *error) {
+    state->table->header = ac_header_copy(&reader->header);
+    state->table->rows.cols = reader->header.cols;
+    state->progress = ac_progress_start("samples read", 0, reader->header.expected);
+    bool ok = ac_require_numbers(&reader->header, error) &&
+              ac_reader_drain(reader, (ac_sink){put, state}, error);
+    ac_progress_end(&state->progress);
+    return ok;
+}
+
+bool ac_table_load(ac_table *table, ac_reader *reader, ac_error *error) {
+    return load(&(loading){.table = table}, reader, error);
+}
+
+bool ac_table_sample(ac_table *table, ac_reader *reader, size_t limit, uint64_t seed,
+                     ac_error *error) {
+    return load(&(loading){table, limit, .random = ac_random_for(seed, "reservoir", 0)}, reader,
+                error);
+}
+
+void ac_table_free(ac_table *table) {
+    ac_header_free(&table->header);
+    ac_strings_free(&table->labels);
+    free(table->rows.data);
+    *table = (ac_table){0};
+}

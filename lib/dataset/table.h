@@ -1,0 +1,35 @@
+/* Dense rows in memory, with their labels. */
+#ifndef AC_DATASET_TABLE_H
+#define AC_DATASET_TABLE_H
+
+#include "base/random.h"
+#include "format/reader.h"
+
+/* Zero-initialize to get an empty one. */
+typedef struct {
+    ac_header header;
+    ac_matrix rows;
+    ac_strings labels; /* one for each row, or none */
+    size_t rows_seen;
+    size_t capacity;
+} ac_table;
+
+#define AC_TABLE AC_SCOPED(ac_table_free) ac_table
+
+/* Fails unless the header is that of numbers, saying which tool makes them. */
+bool ac_require_numbers(const ac_header *header, ac_error *error);
+
+/* Adds a record's rows and labels. */
+bool ac_table_append(ac_table *table, const ac_record *record, ac_error *error);
+
+/* Reads every row. */
+bool ac_table_load(ac_table *table, ac_reader *reader, ac_error *error);
+
+/* Reads a uniform sample of at most `limit` rows, in random order and without labels, in memory
+ * that does not grow with the input. */
+bool ac_table_sample(ac_table *table, ac_reader *reader, size_t limit, uint64_t seed,
+                     ac_error *error);
+
+void ac_table_free(ac_table *table);
+
+#endif

@@ -1,0 +1,126 @@
+#include "diversity/coherence.h"
+
+#include "linalg/blas.h"
+#include "linalg/vector.h"
+
+double ac_cosine(const float *a, const float *b, size_t size) {
+    double lengths = ac_norm(a, size) * ac_norm(b, size);
+    return lengths > 0 ? fmax(-1, fmin(1, ac_dot_exact(a, b, size) / lengths)) : 0;
+}
+
+AC_INLINE void split_rows_body(ac_matrix rows, ac_matrix units, float *lengths) {
+    for (size_t i = 0; i < rows.rows; i++) {
+        double length = ac_unit(ac_row(units, i), ac_row(rows, i), rows.cols);
+        if (lengths)
+            lengths[i] = (float)length;
+    }
+}
+AC_VECTORIZED(split_rows, (ac_matrix rows, ac_matrix units, float *lengths), (rows, units, lengths))
+
+void ac_split_rows(ac_matrix rows, ac_matrix units, float *lengths) {
+    split_rows(rows, units, lengths);
+}
+
+bool ac_scan_cosines(ac_matrix units, ac_cosine_visitor *visit, void *context, ac_error *error) {
+    AC_SCRATCH arena = {0};
+    size_t band = units.rows > 2048 ? 512 : 128;
+    ac_matrix cosines = ac_matrix_new(&arena, ac_min(band, units.rows), units.rows);
+    if (!ac_arena_check(&arena, error))
+        return false;
+    for (size_t first = 0; first < units.rows; first += band) {
+        ac_matrix part = ac_row_range(units, first, band);
+        ac_gemm product = ac_gemm_of(ac_row_range(cosines, 0, part.rows), ac_plain(part),
+                                     ac_transposed(units), units.cols);
+        product.cols = first + part.rows;
+        ac_multiply_parallel(product);
+        for (size_t i = 0; i < part.rows; i++)
+            if (!visit(context, first + i, ac_row(cosines, i), error))
+                return false;
+    }
+    return true;
+}
+
+static bool scan_rows(ac_matrix rows, ac_cosine_visitor *visit, void *context, ac_error *error) {
+    AC_SCRATCH arena = {0};
+    ac_matrix units = ac_matrix_new(&arena, rows.rows, rows.cols);
+    if (!ac_arena_check(&arena, error))
+        return false;
+    ac_split_rows(rows, units, NULL);
+    return ac_scan_cosines(units, visit, context, error);
+}
+
+typedef struct {
+    ac_matrix rows;
+    float tight;
+    ac_angles *angles;
+} measurement;
+
+static bool measure_row(void *context, size_t row, const float *cosines, ac_error *error) {
+    (void)error;
+    measurement *state = context;
+    ac_angles *angles = state->angles;
+    float sum = 0, largest = 0, tight = state->tight;
+    unsigned tight_count = 0;
+#pragma omp simd reduction(+ : sum, tight_count) reduction(max : largest)
+    for (size_t j = 0; j < row; j++) {
+        float size = fabsf(cosines[j]);
+        sum += size;
+        tight_count += size >= tight;
+        largest = size > largest ? size : largest;
+    }
+    angles->mean_cosine += sum;
+    angles->tight_pairs += tight_count;
+
+    /* Only a pair within rounding of the largest so far needs an exact look. */
+    double margin = ac_cosine_error(state->rows.cols),
+           threshold = fmax(angles->coherence, largest - margin) - margin;
+    for (size_t j = 0; j < row && largest >= threshold && angles->coherence < 1; j++)
+        if (fabsf(cosines[j]) >= threshold)
+            angles->coherence =
+                fmax(angles->coherence, fabs(ac_cosine(ac_row(state->rows, row),
+                                                       ac_row(state->rows, j), state->rows.cols)));
+    return true;
+}
+
+bool ac_measure_angles(ac_matrix rows, double tau, ac_angles *angles, ac_error *error) {
+    *angles = (ac_angles){.pairs = rows.rows * (rows.rows - 1) / 2};
+    measurement state = {rows, tau < 1 ? (float)(tau - AC_TIGHT_MARGIN) : INFINITY, angles};
+    if (!scan_rows(rows, measure_row, &state, error))
+        return false;
+    angles->mean_cosine /= (double)ac_max(angles->pairs, 1);
+    return true;
+}
+
+typedef struct {
+    double *counts;
+    size_t bins;
+} histogram;
+
+static bool count_row(void *context, size_t row, const float *cosines, ac_error *error) {
+    (void)error;
+    histogram *state = context;
+    for (size_t j = 0; j < row; j++) {
+        double share = acosf(fminf(fabsf(cosines[j]), 1)) / M_PI_2;
+        state->counts[ac_min((size_t)(share * (double)state->bins), state->bins - 1)]++;
+    }
+    return true;
+}
+
+bool ac_angle_histogram(ac_matrix rows, double *counts, size_t bins, ac_error *error) {
+    for (size_t bin = 0; bin < bins; bin++)
+        counts[bin] = 0;
+    return scan_rows(rows, count_row, &(histogram){counts, bins}, error);
+}
+
+double ac_welch_bound(size_t rows, size_t cols) {
+    return rows <= cols ? 0 : sqrt((double)(rows - cols) / ((double)cols * (double)(rows - 1)));
+}
+
+bool ac_check_welch_bound(size_t rows, size_t cols, double tau, ac_error *error) {
+    double bound = ac_welch_bound(rows, cols);
+    return tau + AC_TAU_TOLERANCE >= bound ||
+           ac_fail(error, AC_TAU_UNMET,
+                   "tau %g cannot be met: %zu rows in %zu dimensions have a coherence of at least "
+                   "%.6f (the Welch bound); raise tau or use fewer rows",
+                   tau, rows, cols, bound);
+}

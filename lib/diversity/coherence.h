@@ -1,0 +1,48 @@
+/* Measuring the angles between rows. A zero row has cosine 0 with every other. */
+#ifndef AC_DIVERSITY_COHERENCE_H
+#define AC_DIVERSITY_COHERENCE_H
+
+#include "linalg/matrix.h"
+
+/* The promise on every saved model is |cos| <= tau + AC_TAU_TOLERANCE. */
+#define AC_TAU_TOLERANCE 1e-6
+
+/* A pair this close to tau counts as tight. */
+#define AC_TIGHT_MARGIN 1e-3
+
+/* In double, clamped to [-1, 1]. */
+double ac_cosine(const float *a, const float *b, size_t size);
+
+/* Writes each row's direction, and its length if `lengths` is not NULL. `units` may be `rows`. */
+void ac_split_rows(ac_matrix rows, ac_matrix units, float *lengths);
+
+/* How far a cosine of unit rows computed in float can be from the exact one. */
+static inline double ac_cosine_error(size_t cols) {
+    return 1.2e-7 * (double)(cols + 8);
+}
+
+/* Gets the cosines of a row with each row before it. */
+typedef bool ac_cosine_visitor(void *context, size_t row, const float *cosines, ac_error *error);
+
+/* Visits unit rows in order. It holds a band of the Gram matrix, never the whole. */
+bool ac_scan_cosines(ac_matrix units, ac_cosine_visitor *visit, void *context, ac_error *error);
+
+typedef struct {
+    double coherence;   /* the largest |cos|, exact in double */
+    double mean_cosine; /* the mean |cos| */
+    size_t pairs, tight_pairs;
+} ac_angles;
+
+/* `tight_pairs` counts those at or above tau - AC_TIGHT_MARGIN, and is 0 for tau = 1. */
+bool ac_measure_angles(ac_matrix rows, double tau, ac_angles *angles, ac_error *error);
+
+/* Counts the pairs by their angle acos|cos|, in equal bins from 0 to 90 degrees. */
+bool ac_angle_histogram(ac_matrix rows, double *counts, size_t bins, ac_error *error);
+
+/* No `rows` vectors in `cols` dimensions have a lower coherence. */
+double ac_welch_bound(size_t rows, size_t cols);
+
+/* Fails with AC_TAU_UNMET if tau is below that bound. */
+bool ac_check_welch_bound(size_t rows, size_t cols, double tau, ac_error *error);
+
+#endif

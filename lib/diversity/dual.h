@@ -1,0 +1,22 @@
+/* The dual solver. At a solution a pair's force on one row is a scalar times the other row, so one
+ * signed multiplier per pair is all the state there is. */
+#ifndef AC_DIVERSITY_DUAL_H
+#define AC_DIVERSITY_DUAL_H
+
+#include "diversity/pair_set.h"
+
+/* The most pairs that one set is allowed to reach; the others wait for a later scan. */
+enum { AC_DUAL_MAX_PAIRS = 1 << 23 };
+
+/* Visits each pair once: updates its multiplier and turns its two unit rows, each in inverse
+ * proportion to its mass, which is positive. Returns the largest |cos| - tau that it met. */
+double ac_dual_sweep(ac_matrix units, const float *masses, ac_pair *pairs, size_t count,
+                     double tau);
+
+/* Writes the force of all multipliers on each row: -sum_i mu_ij (u_i - c_ij u_j). */
+void ac_dual_pull(ac_matrix units, const ac_pair_set *pairs, ac_matrix pull);
+
+/* Removes the pairs whose multiplier is zero. */
+void ac_dual_prune(ac_pair_set *pairs);
+
+#endif

@@ -1,0 +1,12 @@
+/* The search for a low coherence near the packing limit, where sweeps over pairs jam. */
+#ifndef AC_DIVERSITY_PACKING_H
+#define AC_DIVERSITY_PACKING_H
+
+#include "linalg/matrix.h"
+
+/* Moves unit rows until their coherence is at most tau, or as low as a bounded effort finds, and
+ * writes the coherence reached. It descends from the rows as they are, and restarts from ever
+ * larger random changes only if that fails. The result depends on the input alone. */
+bool ac_pack(ac_matrix units, double tau, double *coherence, ac_error *error);
+
+#endif

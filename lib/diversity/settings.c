@@ -1,0 +1,48 @@
+#include "diversity/settings.h"
+
+#include <fnmatch.h>
+
+#define AT(member) offsetof(ac_diversity_settings, member)
+static const ac_field fields[] = {
+    {"diversity.tau", AC_NUMBER_FIELD, AT(tau), "1", 0, 1,
+     .help = "The largest |cos| allowed between two components; 1 is no constraint"},
+    {"diversity.layer_tau", AC_NUMBER_MAP_FIELD, AT(layer_tau), "{}", 0, 1,
+     .help = "Exceptions to tau, by matrix name or glob"},
+    {"diversity.solver", AC_CHOICE_FIELD, AT(solver), "dual", .choices = AC_CHOICES("dual", "admm"),
+     .help = "One multiplier per pair, or the paper's ADMM"},
+    {"diversity.rho", AC_NUMBER_FIELD, AT(rho), "1", 1e-6, 1e6,
+     .help = "ADMM's penalty, relative to the curvature of the loss"},
+    {"diversity.pairs", AC_CHOICE_FIELD, AT(pairs), "tight", .choices = AC_CHOICES("tight", "all"),
+     .help = "Which pairs ADMM keeps state for: those near tau, or all, as printed"},
+};
+const ac_section ac_diversity_section = AC_SECTION(fields);
+
+double ac_tau_for(const ac_diversity_settings *settings, const char *name) {
+    double tau = settings->tau;
+    const char *pattern;
+    json_t *value;
+    json_object_foreach (settings->layer_tau, pattern, value) {
+        if (fnmatch(pattern, name, 0) == 0)
+            tau = json_number_value(value);
+    }
+    value = json_object_get(settings->layer_tau, name);
+    return value ? json_number_value(value) : tau;
+}
+
+bool ac_check_layer_tau(const ac_diversity_settings *settings, json_t *taus, ac_error *error) {
+    const char *pattern, *name;
+    json_t *value, *tau;
+    json_object_foreach (settings->layer_tau, pattern, value) {
+        bool matched = json_object_get(taus, pattern);
+        AC_BUFFER names = {0};
+        json_object_foreach (taus, name, tau) {
+            matched |= fnmatch(pattern, name, 0) == 0;
+            ac_buffer_printf(&names, "%s%s", names.size ? ", " : "", name);
+        }
+        if (!matched)
+            return ac_fail(error, AC_BAD_USAGE,
+                           "diversity.layer_tau: '%s' matches none of the matrices: %s", pattern,
+                           ac_buffer_text(&names));
+    }
+    return true;
+}

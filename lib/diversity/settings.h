@@ -1,0 +1,26 @@
+/* The `diversity` section of the config. */
+#ifndef AC_DIVERSITY_SETTINGS_H
+#define AC_DIVERSITY_SETTINGS_H
+
+#include "config/field.h"
+
+typedef enum { AC_SOLVER_DUAL, AC_SOLVER_ADMM } ac_solver;
+typedef enum { AC_PAIRS_TIGHT, AC_PAIRS_ALL } ac_pairs_mode;
+
+typedef struct {
+    double tau;
+    json_t *layer_tau;
+    ac_solver solver;
+    double rho;
+    ac_pairs_mode pairs;
+} ac_diversity_settings;
+
+extern const ac_section ac_diversity_section;
+
+/* The tau of a matrix: that of its own name in `layer_tau`, else of the last glob that matches. */
+double ac_tau_for(const ac_diversity_settings *settings, const char *name);
+
+/* Fails if an entry of `layer_tau` matches none of the model's matrices, the keys of `taus`. */
+bool ac_check_layer_tau(const ac_diversity_settings *settings, json_t *taus, ac_error *error);
+
+#endif

@@ -1,0 +1,27 @@
+/* Where patches lie in an image. */
+#ifndef AC_FEATURES_GRID_H
+#define AC_FEATURES_GRID_H
+
+#include "format/image.h"
+#include "format/record.h"
+
+/* Patches that cover `extent` pixels each way, every `step` pixels from the top left corner. */
+typedef struct {
+    size_t extent, step, across, down;
+} ac_grid;
+
+/* The image is at least `extent` each way. */
+static inline ac_grid ac_grid_on(const ac_image *image, size_t extent, size_t step) {
+    return (ac_grid){extent, step, (image->width - extent) / step + 1,
+                     (image->height - extent) / step + 1};
+}
+
+/* Fails if the image is smaller than a patch. */
+bool ac_require_patch_fits(const ac_image *image, size_t patch, ac_error *error);
+
+/* Adds a row for each patch to a dense record, row by row of the grid, with their positions.
+ * Returns the first new row, or NULL. */
+float *ac_grid_add_rows(ac_grid grid, const ac_image *image, size_t scale, size_t cols,
+                        ac_record *record, ac_error *error);
+
+#endif

@@ -1,0 +1,26 @@
+/* Dense SIFT with a Gaussian window, in the geometry and order of VLFeat's dsift. */
+#ifndef AC_FEATURES_SIFT_H
+#define AC_FEATURES_SIFT_H
+
+#include "config/field.h"
+#include "features/grid.h"
+
+enum { AC_SIFT_BINS = 4, AC_SIFT_ORIENTATIONS = 8, AC_SIFT_SIZE = 128 };
+
+typedef struct {
+    size_t step;
+    ac_counts patch;
+    bool root;
+} ac_sift_settings;
+
+extern const ac_section ac_sift_section;
+
+bool ac_sift_check(const ac_sift_settings *settings, ac_error *error);
+
+/* Fills an empty record with the descriptors of a one-channel image, patch size by patch size. A
+ * descriptor is indexed by (bin row, bin column, orientation), and has length 1 unless its patch
+ * is flat. */
+bool ac_sift(const ac_sift_settings *settings, const ac_image *image, ac_record *descriptors,
+             ac_error *error);
+
+#endif

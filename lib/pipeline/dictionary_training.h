@@ -1,0 +1,11 @@
+/* From a stream of rows to a dictionary's file. */
+#ifndef AC_PIPELINE_DICTIONARY_TRAINING_H
+#define AC_PIPELINE_DICTIONARY_TRAINING_H
+
+#include "pipeline/training.h"
+
+/* The `check` and `train` of ac_dictionary_kind. */
+bool ac_check_dictionary_config(const ac_config *config, ac_error *error);
+bool ac_train_dictionary(const ac_training *training, ac_model_file *file, ac_error *error);
+
+#endif

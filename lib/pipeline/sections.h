@@ -1,0 +1,12 @@
+/* Every config key of the toolkit, so that one file can describe a whole experiment. */
+#ifndef AC_PIPELINE_SECTIONS_H
+#define AC_PIPELINE_SECTIONS_H
+
+#include "config/config.h"
+
+extern const ac_section *const ac_all_sections[];
+
+/* The keys of every tool that reads rows. */
+#define AC_READ_KEYS "input.label_column", "input.header", "input.decimal", "input.tensor"
+
+#endif

@@ -1,0 +1,103 @@
+#include "plot/svg.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+void ac_svg_begin(ac_buffer *out, double width, double height) {
+    ac_buffer_printf(out,
+                     "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%.0f\" height=\"%.0f\" "
+                     "viewBox=\"0 0 %.0f %.0f\" font-family=\"sans-serif\" font-size=\"13\">\n"
+                     "<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n",
+                     width, height, width, height);
+}
+
+void ac_svg_end(ac_buffer *out) {
+    ac_buffer_printf(out, "</svg>\n");
+}
+
+void ac_svg_text(ac_buffer *out, double x, double y, const char *anchor, const char *color,
+                 const char *text) {
+    AC_BUFFER valid = {0};
+    ac_buffer_append_utf8(&valid, text, strlen(text));
+    ac_buffer_printf(out, "<text x=\"%.1f\" y=\"%.1f\" text-anchor=\"%s\" fill=\"%s\">", x, y,
+                     anchor, color);
+    for (const char *at = ac_buffer_text(&valid); *at; at++) {
+        if (strchr("<>&\"'", *at))
+            ac_buffer_printf(out, "&#%d;", *at);
+        else
+            ac_buffer_append(out, (unsigned char)*at < ' ' ? " " : at, 1);
+    }
+    ac_buffer_printf(out, "</text>\n");
+}
+
+double ac_panel_x(const ac_panel *panel, double x) {
+    return panel->left + panel->width * (x - panel->x.low) / (panel->x.high - panel->x.low);
+}
+
+double ac_panel_y(const ac_panel *panel, double y) {
+    return panel->top + panel->height * (panel->y.high - y) / (panel->y.high - panel->y.low);
+}
+
+/* 1, 2 or 5 times a power of ten, for at most ten ticks. */
+static double tick_step(ac_axis axis) {
+    double least = (axis.high - axis.low) / 9.5, power = pow(10, floor(log10(least)));
+    double step = power * (least <= power       ? 1
+                           : least <= 2 * power ? 2
+                           : least <= 5 * power ? 5
+                                                : 10);
+    return axis.logarithmic ? fmax(step, 1) : step;
+}
+
+static void draw_ticks(const ac_panel *panel, bool vertical) {
+    ac_axis axis = vertical ? panel->y : panel->x;
+    double step = tick_step(axis), first = ceil(axis.low / step - 1e-9);
+    for (int i = 0; i < 12 && (first + i) * step <= axis.high + 1e-9 * step; i++) {
+        double value = (first + i) * step + 0.0, x = ac_panel_x(panel, value),
+               y = ac_panel_y(panel, value);
+        char label[32];
+        snprintf(label, sizeof label, "%.7g", axis.logarithmic ? pow(10, value) : value);
+        ac_buffer_printf(panel->out, "<path d=\"M%.1f %.1f%c%.1f\" stroke=\"#e4e7eb\"/>\n",
+                         vertical ? panel->left : x, vertical ? y : panel->top,
+                         vertical ? 'h' : 'v', vertical ? panel->width : panel->height);
+        if (vertical)
+            ac_svg_text(panel->out, panel->left - 6, y + 4, "end", AC_GRAY, label);
+        else
+            ac_svg_text(panel->out, x, panel->top + panel->height + 17, "middle", AC_GRAY, label);
+    }
+}
+
+void ac_panel_draw_axes(const ac_panel *panel, const char *title) {
+    ac_buffer *out = panel->out;
+    draw_ticks(panel, false);
+    draw_ticks(panel, true);
+    ac_buffer_printf(out,
+                     "<path d=\"M%.1f %.1fv%.1fh%.1f\" fill=\"none\" stroke=\"" AC_GRAY "\"/>\n",
+                     panel->left, panel->top, panel->height, panel->width);
+    ac_svg_text(out, panel->left, panel->top - 12, "start", AC_INK, title);
+    ac_svg_text(out, panel->left + panel->width / 2, panel->top + panel->height + 37, "middle",
+                AC_INK, panel->x.title);
+    ac_buffer_printf(out, "<g transform=\"translate(%.1f %.1f) rotate(-90)\">", panel->left - 64,
+                     panel->top + panel->height / 2);
+    ac_svg_text(out, 0, 0, "middle", AC_INK, panel->y.title);
+    ac_buffer_printf(out, "</g>\n");
+}
+
+void ac_panel_bar(const ac_panel *panel, double from_x, double to_x, double y, const char *color) {
+    double left = ac_panel_x(panel, from_x), top = ac_panel_y(panel, y);
+    ac_buffer_printf(panel->out,
+                     "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" fill=\"%s\"/>\n",
+                     left + 0.4, top, ac_panel_x(panel, to_x) - left - 0.8,
+                     panel->top + panel->height - top, color);
+}
+
+void ac_panel_line(const ac_panel *panel, const double *x, const double *y, size_t count,
+                   const char *color, bool dashed) {
+    ac_buffer_printf(panel->out,
+                     "<polyline fill=\"none\" stroke=\"%s\" stroke-width=\"2\"%s points=\"", color,
+                     dashed ? " stroke-dasharray=\"6 4\"" : "");
+    for (size_t i = 0; i < count; i++)
+        ac_buffer_printf(panel->out, "%.1f,%.1f ", ac_panel_x(panel, x[i]),
+                         ac_panel_y(panel, y[i]));
+    ac_buffer_printf(panel->out, "\"/>\n");
+}

@@ -1,0 +1,39 @@
+#include "sparse/dictionary_settings.h"
+
+#include "linalg/vector.h"
+
+#define AT(member) offsetof(ac_dictionary_settings, member)
+static const ac_field fields[] = {
+    {"dictionary.atoms", AC_COUNT_FIELD, AT(atoms), "256", 1, 65536, .help = "The number of atoms"},
+    {"dictionary.steps", AC_COUNT_FIELD, AT(steps), "400", 0, 1e9,
+     .help = "The number of mini-batches"},
+    {"dictionary.batch", AC_COUNT_FIELD, AT(batch), "1024", 1, 1 << 20,
+     .help = "Samples in a mini-batch"},
+    {"dictionary.samples", AC_COUNT_FIELD, AT(samples), "200000", 1, INFINITY,
+     .help = "The most rows kept in memory, drawn evenly from the whole input"},
+    {"dictionary.norm", AC_CHOICE_FIELD, AT(norm), "unit",
+     .choices = AC_CHOICES("unit", "penalized"),
+     .help = "Atoms of length 1, or the paper's penalty on their squared lengths"},
+    {"dictionary.lambda2", AC_NUMBER_FIELD, AT(lambda2), "0.0001", 0, INFINITY,
+     .help = "The weight of that penalty, against the mean loss of a sample"},
+    {"dictionary.init", AC_TEXT_FIELD, AT(init),
+     .help = "A dictionary or matrix to start from. Unset: random samples"},
+};
+const ac_section ac_dictionary_section = AC_SECTION(fields);
+
+bool ac_dictionary_check(const ac_dictionary_settings *settings, const ac_coding_settings *coding,
+                         ac_error *error) {
+    bool balanced = coding->method == AC_LASSO && coding->lambda > 0 && settings->lambda2 > 0;
+    if (settings->norm == AC_NORM_PENALIZED && !balanced)
+        return ac_fail(
+            error, AC_BAD_USAGE,
+            "dictionary.norm=penalized needs lasso codes with coding.lambda and dictionary.lambda2 "
+            "above 0; otherwise the atoms shrink or grow without end");
+    return ac_coding_check(coding, settings->atoms, error);
+}
+
+double ac_norm_penalty(const ac_dictionary_settings *settings, ac_matrix atoms) {
+    return settings->norm == AC_NORM_PENALIZED
+               ? settings->lambda2 * ac_dot_exact(atoms.data, atoms.data, ac_matrix_size(atoms))
+               : 0;
+}

@@ -1,0 +1,31 @@
+/* The pass that dominates sparse coding: base - sum_i factors[i] * rows[i], over all atoms. */
+#ifndef AC_SPARSE_GRAM_PASS_H
+#define AC_SPARSE_GRAM_PASS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Arrays over atoms are 32-byte aligned and padded to a multiple of this. */
+enum { AC_PASS_BLOCK = 64, AC_PASS_LANES = 8 };
+
+/* A limit that no correlation exceeds. */
+#define AC_BLOCKED 1e38F
+
+typedef struct {
+    const float *base;
+    const float *const *rows;
+    const float *factors;
+    size_t row_count, size;
+} ac_gram_pass;
+
+/* Writes the result. */
+void ac_pass_store(const ac_gram_pass *pass, float *result);
+
+/* Finds entries whose size (or value, if `one_sided`) exceeds their limit by more than `tolerance`:
+ * the worst among the atoms of each remainder modulo AC_PASS_LANES, worst first. Returns how many.
+ * Excesses that agree to three digits may be taken in either order. */
+size_t ac_pass_violators(const ac_gram_pass *pass, const float *limits, bool one_sided,
+                         float tolerance, uint32_t atoms[static AC_PASS_LANES]);
+
+#endif

@@ -1,0 +1,121 @@
+/* An active-set method for the lasso. Active atoms have a residual correlation of exactly their
+ * limit. An atom above its limit is raised from zero along the one direction that keeps that so,
+ * until it reaches its limit too; an active atom whose weight crosses zero on the way leaves. Every
+ * move lowers the objective, and the end satisfies the KKT conditions. */
+#include "sparse/gram_pass.h"
+#include "sparse/problem.h"
+
+#include <math.h>
+
+/* The rounding in a correlation, relative to the sample's length plus the code's L1 norm. */
+#define ROUNDING 3e-7
+
+/* A KKT residual above this share of the sample's length is reported. */
+#define ACCEPTED 1e-4
+
+/* An atom's squared distance from the span of the active ones is never taken as less than the
+ * Gram matrix's rounding. A dependent atom then moves along the null direction until another
+ * leaves, with no case of its own. */
+#define MIN_REMAINDER 3e-7
+
+/* After a pass, the other violators that it found enter too if they still have this share of the
+ * worst one's excess. Weaker ones mostly leave again. */
+#define WORTH_ENTERING 0.3
+
+/* How far the entering atom can move before an active weight reaches zero, and which. */
+AC_INLINE double first_crossing(const ac_active_set *code, double sign, double step,
+                                size_t *leaving) {
+    for (size_t i = 0; i < code->count; i++) {
+        double weight = code->weights[i], rate = sign * code->projection[i];
+        if (weight * (weight - step * rate) <= 0) {
+            step = weight / rate;
+            *leaving = i;
+        }
+    }
+    return step;
+}
+
+AC_INLINE bool enter(ac_coding_problem *problem, size_t atom, double sign, double excess) {
+    ac_active_set *code = &problem->code;
+    const float *gram_row = ac_row(problem->gram, atom);
+    for (double weight = 0;;) {
+        double remainder = gram_row[atom] - ac_active_project(code);
+        remainder = remainder > MIN_REMAINDER ? remainder : MIN_REMAINDER;
+        size_t leaving = SIZE_MAX;
+        double step = first_crossing(code, sign, excess / remainder, &leaving);
+        if (!(step > 0) || (leaving == SIZE_MAX && code->count == code->capacity)) {
+            if (leaving == SIZE_MAX && weight == 0)
+                return false;
+            step = 0; /* a tie: this weight reached zero together with the last one */
+        }
+        for (size_t i = 0; i < code->count; i++)
+            code->weights[i] -= sign * step * code->projection[i];
+        weight += sign * step;
+        if (leaving == SIZE_MAX) {
+            ac_active_add(code, atom, gram_row, weight, remainder);
+            problem->open_limits[atom] = AC_BLOCKED;
+            return true;
+        }
+        excess -= step * remainder;
+        problem->open_limits[code->atoms[leaving]] = problem->limits[code->atoms[leaving]];
+        ac_active_remove(code, leaving);
+    }
+}
+
+/* The active atoms are at their limits by construction; this catches a drifted inverse. */
+AC_INLINE bool active_atoms_hold(ac_coding_problem *problem) {
+    ac_active_set *code = &problem->code;
+    bool hold = true;
+    for (size_t i = 0; i < code->count; i++) {
+        size_t atom = code->atoms[i];
+        double residual = problem->correlations[atom] - ac_active_overlap(code, atom);
+        hold &= fabs(residual - copysign(problem->limits[atom], code->weights[i])) <=
+                ACCEPTED * problem->sample_length;
+    }
+    return hold;
+}
+
+AC_INLINE void solve_body(ac_coding_problem *problem) {
+    ac_active_set *code = &problem->code;
+    bool one_sided = problem->settings.nonnegative, moved = true;
+    double tolerance = 0;
+    code->count = 0;
+    for (size_t passes_left = 100 + 50 * code->capacity; moved && passes_left > 0; passes_left--) {
+        double size = problem->sample_length;
+        for (size_t i = 0; i < code->count; i++) {
+            code->factors[i] = (float)code->weights[i];
+            size += fabs(code->weights[i]);
+        }
+        tolerance = ROUNDING * size;
+        uint32_t violators[AC_PASS_LANES];
+        ac_gram_pass pass = {problem->correlations, code->gram_rows, code->factors, code->count,
+                             problem->gram.cols};
+        size_t count =
+            ac_pass_violators(&pass, problem->open_limits, one_sided, (float)tolerance, violators);
+
+        moved = false;
+        double required = tolerance / 2;
+        for (size_t i = 0; i < count; i++) {
+            size_t atom = violators[i];
+            double residual = problem->correlations[atom] - ac_active_overlap(code, atom);
+            double excess = (one_sided ? residual : fabs(residual)) - problem->limits[atom];
+            if (excess <= required)
+                continue;
+            if (!enter(problem, atom, copysign(1, residual), excess)) {
+                tolerance = fmax(tolerance, excess);
+            } else if (!moved) {
+                moved = true;
+                required += WORTH_ENTERING * excess;
+            }
+        }
+    }
+    problem->converged =
+        !moved && tolerance <= ACCEPTED * problem->sample_length && active_atoms_hold(problem);
+    for (size_t i = 0; i < code->count; i++)
+        problem->open_limits[code->atoms[i]] = problem->limits[code->atoms[i]];
+}
+AC_VECTORIZED(solve, (ac_coding_problem * problem), (problem))
+
+void ac_solve_lasso(ac_coding_problem *problem) {
+    solve(problem);
+}

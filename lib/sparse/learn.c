@@ -1,0 +1,275 @@
+#include "sparse/learn.h"
+
+#include "base/log.h"
+#include "base/progress.h"
+#include "base/random.h"
+#include "diversity/coherence.h"
+#include "diversity/constraint.h"
+#include "diversity/separate.h"
+#include "linalg/vector.h"
+#include "sparse/coder.h"
+#include "sparse/surrogate.h"
+
+#include <string.h>
+
+enum { LOG_ENTRIES = 10, SCORED_ROWS = 5000 };
+
+/* Step t keeps (1 - 1/t) to this power of the earlier statistics. */
+#define FORGETTING 6.0
+
+/* An atom is dead once this many samples per atom in a row have not used it. */
+enum { DEAD_AFTER = 8 };
+
+typedef struct {
+    const ac_learning_task *task;
+    double tau;
+    ac_surrogate surrogate;
+    ac_constraint constraint;
+    ac_coder *coder;
+    ac_matrix batch;
+    ac_csr codes;
+    size_t *order, order_epoch; /* the samples' order in one pass over them */
+    float *unused_for;          /* samples since each atom was last in a code */
+    float *errors, *residual;
+    float tau_bound; /* 1 once a pair has pressed on tau */
+    ac_arena arena;
+} learner;
+
+static void free_learner(learner *state) {
+    ac_constraint_free(&state->constraint);
+    ac_coder_free(&state->coder);
+    ac_csr_free(&state->codes);
+    ac_arena_free(&state->arena);
+}
+
+static bool make_learner(learner *state, const ac_learning_task *task, ac_error *error) {
+    ac_arena *arena = &state->arena;
+    size_t atom_count = task->dictionary.atoms, cols = task->samples.cols;
+    state->task = task;
+    state->tau = ac_tau_for(&task->diversity, "atoms");
+    state->surrogate = ac_surrogate_new(arena, atom_count, cols);
+    state->batch = ac_matrix_new(arena, ac_min(task->dictionary.batch, task->samples.rows), cols);
+    state->order = AC_NEW(arena, size_t, task->samples.rows);
+    state->order_epoch = SIZE_MAX;
+    state->unused_for = AC_NEW(arena, float, atom_count);
+    state->errors = AC_NEW(arena, float, state->batch.rows);
+    state->residual = AC_NEW(arena, float, cols);
+    return ac_arena_check(arena, error) &&
+           ac_constraint_init(&state->constraint, &task->diversity, atom_count, cols, error) &&
+           (state->coder = ac_coder_new(&task->coding, state->surrogate.atoms, error));
+}
+
+/* Also finds out, before any training, whether tau can be met. */
+static bool start_atoms(learner *state, ac_error *error) {
+    const ac_learning_task *task = state->task;
+    ac_surrogate *surrogate = &state->surrogate;
+    size_t cols = task->samples.cols, next = 0;
+    ac_random random = ac_random_for(task->seed, "first atoms", 0);
+    ac_random_order(&random, state->order, task->samples.rows);
+    for (size_t j = 0; j < surrogate->units.rows; j++) {
+        float *unit = ac_row(surrogate->units, j);
+        double length = task->start.rows ? ac_unit(unit, ac_row(task->start, j), cols) : 0;
+        surrogate->lengths[j] =
+            length > 0 && task->dictionary.norm == AC_NORM_PENALIZED ? (float)length : 1;
+        surrogate->masses[j] = 1;
+        while (length == 0 && next < task->samples.rows)
+            length = ac_unit(unit, ac_row(task->samples, state->order[next++]), cols);
+        if (length == 0) {
+            ac_random_fill(&random, unit, cols, 1);
+            ac_unit(unit, unit, cols);
+        }
+    }
+    ac_angles angles;
+    if (!ac_measure_angles(surrogate->units, state->tau, &angles, error))
+        return false;
+    state->tau_bound = angles.coherence > state->tau;
+    return ac_separate(surrogate->units, state->tau, NULL, error);
+}
+
+static void draw_batch(learner *state, size_t step) {
+    ac_matrix samples = state->task->samples;
+    for (size_t i = 0; i < state->batch.rows; i++) {
+        size_t position = step * state->batch.rows + i, epoch = position / samples.rows;
+        if (epoch != state->order_epoch) {
+            ac_random random = ac_random_for(state->task->seed, "sample order", epoch);
+            ac_random_order(&random, state->order, samples.rows);
+            state->order_epoch = epoch;
+        }
+        memcpy(ac_row(state->batch, i), ac_row(samples, state->order[position % samples.rows]),
+               samples.cols * sizeof(float));
+    }
+}
+
+static ac_fit fit_of(learner *state, ac_matrix samples, size_t row) {
+    return ac_code_fit(&state->task->coding, state->surrogate.atoms, ac_row(samples, row),
+                       ac_csr_row(&state->codes, row), state->residual);
+}
+
+/* Replaces dead atoms with the batch's worst-fitted samples. */
+static void reseed(learner *state) {
+    ac_surrogate *surrogate = &state->surrogate;
+    size_t atom_count = surrogate->units.rows;
+    for (size_t j = 0; j < atom_count; j++)
+        state->unused_for[j] += (float)state->batch.rows;
+    for (size_t i = 0; i < state->codes.entries; i++)
+        state->unused_for[state->codes.columns[i]] = 0;
+
+    bool ranked = false;
+    for (size_t j = 0; j < atom_count; j++) {
+        if (state->unused_for[j] < (float)ac_max(DEAD_AFTER * atom_count, 2 * state->batch.rows))
+            continue;
+        for (size_t i = 0; !ranked && i < state->batch.rows; i++)
+            state->errors[i] = (float)fit_of(state, state->batch, i).squared_error;
+        ranked = true;
+        size_t worst = ac_argmax(state->errors, state->batch.rows);
+        if (!(state->errors[worst] > 0))
+            break;
+        state->errors[worst] = 0;
+        ac_surrogate_reseed(surrogate, j, ac_row(state->batch, worst),
+                            surrogate->lengths[ac_argmax(surrogate->lengths, atom_count)]);
+        ac_constraint_forget(&state->constraint, j);
+        state->unused_for[j] = 0;
+    }
+}
+
+static bool take_step(learner *state, size_t step, ac_error *error) {
+    ac_surrogate *surrogate = &state->surrogate;
+    draw_batch(state, step);
+    ac_coder_set_atoms(state->coder, surrogate->atoms);
+    if (!ac_coder_encode_parallel(state->coder, state->batch, &state->codes, error))
+        return false;
+    /* The limit of keeping (1 - 1/t)^p of a sum and dividing by its total weight. */
+    ac_surrogate_absorb(surrogate, state->batch, &state->codes,
+                        (FORGETTING + 1) / (FORGETTING + 1 + (double)step));
+    ac_surrogate_update(surrogate, &state->task->dictionary, state->constraint.pull);
+    if (ac_find_nonfinite(surrogate->masses, surrogate->units.rows) < surrogate->units.rows ||
+        ac_find_nonfinite(surrogate->atoms.data, ac_matrix_size(surrogate->atoms)) <
+            ac_matrix_size(surrogate->atoms))
+        return ac_fail(error, AC_BAD_DATA,
+                       "step %zu: the atoms became NaN or infinite; rescale the data, for example "
+                       "with input.normalize=l2",
+                       step + 1);
+    /* An atom that is replaced at the very end has no time to become useful. */
+    if (step < state->task->dictionary.steps * 9 / 10)
+        reseed(state);
+
+    if (state->tau < 1 &&
+        !ac_constraint_update(&state->constraint, state->tau, surrogate->units, surrogate->masses,
+                              ac_surrogate_curvature(surrogate), error))
+        return false;
+    ac_surrogate_compose(surrogate);
+    return true;
+}
+
+/* Sets "objective" and "mean_nonzeros" for the present atoms. */
+static bool score(learner *state, json_t *entry, ac_error *error) {
+    const ac_learning_task *task = state->task;
+    ac_matrix rows =
+        task->held_out.rows ? task->held_out : ac_row_range(task->samples, 0, SCORED_ROWS);
+    ac_coder_set_atoms(state->coder, state->surrogate.atoms);
+    if (!ac_coder_encode_parallel(state->coder, rows, &state->codes, error))
+        return false;
+    double sum = 0;
+    for (size_t i = 0; i < rows.rows; i++)
+        sum += fit_of(state, rows, i).objective;
+    ac_json_set_number(entry, "objective",
+                       sum / (double)rows.rows +
+                           ac_norm_penalty(&task->dictionary, state->surrogate.atoms));
+    ac_json_set_number(entry, "mean_nonzeros", (double)state->codes.entries / (double)rows.rows);
+    json_object_set_new(entry, "held_out", json_boolean(task->held_out.rows));
+    return true;
+}
+
+static bool log_step(learner *state, ac_journal *journal, size_t steps_done, json_t *report,
+                     ac_error *error) {
+    json_auto_t *entry = json_object();
+    ac_angles angles;
+    ac_json_set_count(entry, "step", steps_done);
+    if (!score(state, entry, error) ||
+        !ac_measure_angles(state->surrogate.atoms, state->tau, &angles, error))
+        return false;
+    ac_json_set_number(entry, "coherence", angles.coherence);
+    ac_json_set_count(entry, "tight_pairs", angles.tight_pairs);
+    ac_detail("step %zu: objective %.6f, coherence %.4f, %zu pairs tight", steps_done,
+              ac_json_get_number(entry, "objective"), angles.coherence, angles.tight_pairs);
+    json_object_update(report, entry);
+    return ac_journal_log(journal, json_incref(entry), error);
+}
+
+typedef struct {
+    const char *name;
+    ac_matrix values;
+} state_part;
+
+enum { STATE_PARTS = 7 };
+
+static void list_state(learner *state, state_part parts[static STATE_PARTS]) {
+    ac_surrogate *surrogate = &state->surrogate;
+    size_t count = surrogate->units.rows;
+    parts[0] = (state_part){"directions", surrogate->units};
+    parts[1] = (state_part){"lengths", {surrogate->lengths, count, 1}};
+    parts[2] = (state_part){"masses", {surrogate->masses, count, 1}};
+    parts[3] = (state_part){"code_products", surrogate->code_products};
+    parts[4] = (state_part){"sample_products", surrogate->sample_products};
+    parts[5] = (state_part){"unused_for", {state->unused_for, count, 1}};
+    parts[6] = (state_part){"tau_bound", {&state->tau_bound, 1, 1}};
+}
+
+static bool save_state(void *trainer, ac_tensors *tensors, ac_error *error) {
+    learner *state = trainer;
+    state_part parts[STATE_PARTS];
+    list_state(state, parts);
+    for (size_t i = 0; i < STATE_PARTS; i++)
+        if (!ac_tensors_add_matrix(tensors, parts[i].name, parts[i].values, error))
+            return false;
+    return ac_constraint_save(&state->constraint, "constraint", tensors, error);
+}
+
+static bool restore_state(learner *state, const ac_tensors *tensors, ac_error *error) {
+    state_part parts[STATE_PARTS];
+    list_state(state, parts);
+    for (size_t i = 0; i < STATE_PARTS; i++)
+        if (!ac_tensors_fill(tensors, parts[i].name, parts[i].values, error))
+            return false;
+    return ac_constraint_restore(&state->constraint, "constraint", tensors, error);
+}
+
+static bool run_steps(learner *state, ac_journal *journal, ac_error *error) {
+    size_t steps = state->task->dictionary.steps, done = ac_journal_first_step(journal);
+    bool watched = journal->options.log_path || journal->options.checkpoint_path ||
+                   ac_log_enabled(AC_LOG_DETAIL);
+    AC_SCOPED(ac_progress_end) ac_progress progress = ac_progress_start("steps", done, steps);
+    while (done < steps) {
+        if (!take_step(state, done++, error))
+            return false;
+        if (state->constraint.pairs.count && state->task->diversity.pairs == AC_PAIRS_TIGHT)
+            state->tau_bound = 1;
+        bool logs = watched && done < steps && done % ac_max(steps / LOG_ENTRIES, 1) == 0;
+        if ((logs && !log_step(state, journal, done, NULL, error)) ||
+            !ac_journal_step(journal, done, done == steps, save_state, state, error))
+            return false;
+        ac_progress_update(&progress, done);
+    }
+    return true;
+}
+
+bool ac_learn_dictionary(const ac_learning_task *task, ac_journal *journal, ac_matrix atoms,
+                         json_t *report, ac_error *error) {
+    AC_SCOPED(free_learner) learner state = {0};
+    ac_surrogate *surrogate = &state.surrogate;
+    if (!make_learner(&state, task, error) ||
+        !(ac_journal_resumed(journal) ? restore_state(&state, &journal->resumed.tensors, error)
+                                      : start_atoms(&state, error)))
+        return false;
+    ac_surrogate_compose(surrogate);
+    if (!run_steps(&state, journal, error) ||
+        !ac_separate(surrogate->atoms, state.tau, surrogate->masses, error) ||
+        !log_step(&state, journal, task->dictionary.steps, report, error))
+        return false;
+    memcpy(atoms.data, surrogate->atoms.data, ac_matrix_bytes(atoms));
+    ac_coder_warn(state.coder);
+    ac_json_set_count(report, "unconverged", ac_coder_totals(state.coder).unconverged);
+    bool bound = state.tau_bound > 0 || ac_json_get_count(report, "tight_pairs") > 0;
+    json_object_set_new(report, "tau_bound", json_pack("{sb}", "atoms", bound));
+    return true;
+}

@@ -1,0 +1,29 @@
+#include "cli/streaming.h"
+
+static bool run_encode(ac_run *run, ac_error *error) {
+    ac_data_output output;
+    AC_MODEL model = {0};
+    if (!ac_open_data_output(run, &output, error) || !ac_run_model(run, &model, error))
+        return false;
+    AC_READER *reader = ac_run_open(run, model.input.cols, error);
+    AC_CHAIN chain = {.reader = reader};
+    return reader && ac_model_add_encoder(&model, &chain, error) &&
+           ac_write_chain(&chain, &output, run->report, error);
+}
+
+int main(int argc, char **argv) {
+    const ac_tool tool = {
+        .name = "ac-encode",
+        .summary = "sparse codes for rows",
+        .description =
+            "Streams rows through a dictionary, with the settings stored in it unless -s overrides "
+            "them. Lasso codes are exact; samples that did not converge are counted and reported.",
+        .examples =
+            "ac-sift test.tsv | ac-encode -m dict.safetensors | ac-pool -o pooled.acs\n"
+            "ac-encode -m atoms.npy -s coding.method=omp -s coding.k=10 signals.npy -o codes.npy",
+        .keys = AC_KEYS("input.normalize", "coding"),
+        .options = AC_OPTIONS(ac_model_options, ac_data_output_options),
+        .run = run_encode,
+    };
+    return ac_tool_main(&tool, argc, argv);
+}

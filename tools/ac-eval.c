@@ -1,0 +1,35 @@
+#include "cli/streaming.h"
+
+static bool run_eval(ac_run *run, ac_error *error) {
+    ac_evaluation evaluation = {.report = run->report};
+    AC_MODEL model = {0};
+    if (!ac_run_output(run, "predictions", NULL, &evaluation.predictions, error) ||
+        !ac_run_model(run, &model, error))
+        return false;
+    AC_READER *reader = ac_run_open(run, model.input.cols, error);
+    AC_CHAIN chain = {.reader = reader};
+    return reader && ac_model_evaluate(&model, &chain, &evaluation, error);
+}
+
+static const ac_option options[] = {
+    {"predictions", 0, "FILE",
+     "Write a table of key, label, predicted class and score; .npy holds the classes alone"},
+    {0},
+};
+
+int main(int argc, char **argv) {
+    const ac_tool tool = {
+        .name = "ac-eval",
+        .summary = "measure a model on data",
+        .description = "For a classifier, gives the accuracy, the accuracy of each class and the "
+                       "confusion matrix; classes are matched by name. For a dictionary, gives the "
+                       "objective and the sparsity.",
+        .examples = "ac-eval -m svm.safetensors pooled.acs --json --predictions predicted.tsv\n"
+                    "ac-eval -m dict.safetensors heldout.npy",
+        .keys = AC_KEYS("input.normalize", "coding"),
+        .options = AC_OPTIONS(ac_model_options, options, ac_report_output_options),
+        .report_is_output = true,
+        .run = run_eval,
+    };
+    return ac_tool_main(&tool, argc, argv);
+}

@@ -1,0 +1,22 @@
+#include "cli/streaming.h"
+#include "dataset/images.h"
+
+static bool run_patches(ac_run *run, ac_error *error) {
+    return ac_run_stage(run, ac_images_open, ac_add_patches, error);
+}
+
+int main(int argc, char **argv) {
+    const ac_tool tool = {
+        .name = "ac-patches",
+        .summary = "pixel patches of images",
+        .description = "Writes square patches on a regular grid, with their positions; black is 0 "
+                       "and white is 1. The input is images, folders of them, a list of paths and "
+                       "labels, or an array of n x height x width.",
+        .examples = "ac-patches -s patches.size=8 photos/ | ac-sc-train -s input.normalize=l2 -o "
+                    "dict.safetensors",
+        .keys = AC_KEYS("image", "patches"),
+        .options = AC_OPTIONS(ac_data_output_options),
+        .run = run_patches,
+    };
+    return ac_tool_main(&tool, argc, argv);
+}
