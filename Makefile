@@ -7,7 +7,7 @@
 BUILD ?= build
 CFLAGS ?= -O3 -g
 PKG_CONFIG ?= pkg-config
-PYTHON ?= python3
+PYTHON ?= $(firstword $(wildcard build/venv/bin/python) python3)
 
 PACKAGES := openblas yaml-0.1 jansson zlib libjpeg libpng
 system_headers = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))

@@ -3,7 +3,14 @@
 #include "base/threads.h"
 
 #include <cblas.h>
+#include <math.h>
 #include <pthread.h>
+
+/* OpenBLAS has LAPACK but, in Debian, no header for it. Fortran appends each string's length. */
+void dpotrf_(const char *half, const blasint *size, double *matrix, const blasint *stride,
+             blasint *status, size_t length);
+void dpotri_(const char *half, const blasint *size, double *matrix, const blasint *stride,
+             blasint *status, size_t length);
 
 /* Multiplications below which starting threads costs more than it saves. */
 #define PARALLEL_WORK 2e6
@@ -104,6 +111,22 @@ void ac_multiply_double(double *out, size_t rows, size_t cols, size_t depth, con
                 (int)cols, (int)depth, 1, a, (int)(transpose_a ? rows : depth), b,
                 (int)(transpose_b ? depth : cols), beta, out, (int)cols);
     leave_blas();
+}
+
+bool ac_invert_symmetric(double *matrix, size_t size, double *log_determinant) {
+    blasint order = (blasint)size, status;
+    *log_determinant = 0;
+    enter_blas();
+    dpotrf_("U", &order, matrix, &order, &status, 1);
+    for (size_t i = 0; status == 0 && i < size; i++)
+        *log_determinant += 2 * log(matrix[i * size + i]);
+    if (status == 0)
+        dpotri_("U", &order, matrix, &order, &status, 1);
+    leave_blas();
+    for (size_t i = 0; i < size; i++)
+        for (size_t j = 0; j < i; j++)
+            matrix[j * size + i] = matrix[i * size + j];
+    return status == 0;
 }
 
 const char *ac_blas_description(void) {

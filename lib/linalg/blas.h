@@ -47,6 +47,10 @@ void ac_gram(ac_matrix gram, ac_matrix rows);
 void ac_multiply_double(double *out, size_t rows, size_t cols, size_t depth, const double *a,
                         bool transpose_a, const double *b, bool transpose_b, double beta);
 
+/* Inverts a symmetric matrix in place and writes the log of its determinant. False, with the
+ * matrix spoilt, unless it is positive definite. */
+bool ac_invert_symmetric(double *matrix, size_t size, double *log_determinant);
+
 /* The version and kernel of OpenBLAS. */
 const char *ac_blas_description(void);
 

@@ -5,20 +5,46 @@
 
 #include <string.h>
 
-enum { MAX_NEWTON_STEPS = 100, MIN_CG_STEPS = 4, MAX_CG_STEPS = 250, LINE_SEARCH_STEPS = 20 };
+enum {
+    MAX_NEWTON_STEPS = 100,
+    MAX_CG_STEPS = 250,
+    LINE_SEARCH_STEPS = 20,
+    MAX_PRECONDITIONED = 4096
+};
 
-/* The Hessian is at least the identity, so |gradient| bounds the distance to the solution. */
-#define TOLERANCE 1e-3
-/* A step that gains less than this share of the objective is down to float rounding. */
-#define MIN_GAIN 1e-7
-/* Conjugate gradients stop once an iteration gains less than this share of their mean gain (Nash
- * and Sofer 1990). The residual would mislead: the samples' common mean dominates it. */
-#define CG_TOLERANCE 0.1
+/* A problem is solved when an exact step gains less than this share of the objective. */
+#define MIN_GAIN 1e-6
+
+/* Near a hard margin, Newton steps from afar are cut short at every sample. So C rises by this
+ * factor from a soft margin, and the stages on the way are solved roughly. */
+#define C_GROWTH 5
+#define ROUGH_GAIN 1e-3
+
+/* Conjugate gradients may leave this share of the previous step's gain untaken. */
+#define SLACK 0.02
+
+static bool find_moments(ac_svm_space *space, ac_arena *arena, ac_error *error) {
+    ac_matrix samples = space->samples,
+              moments = space->moments = ac_matrix_new(arena, samples.cols + 1, samples.cols + 1);
+    if (!ac_arena_check(arena, error))
+        return false;
+    ac_gemm product = ac_gemm_of(moments, ac_transposed(samples), ac_plain(samples), samples.rows);
+    product.rows = product.cols = samples.cols;
+    ac_multiply_parallel(product);
+    float *sums = ac_row(moments, samples.cols);
+    for (size_t i = 0; i < samples.rows; i++)
+        ac_add_scaled(sums, 1, ac_row(samples, i), samples.cols);
+    sums[samples.cols] = (float)samples.rows;
+    for (size_t k = 0; k < samples.cols; k++)
+        ac_row(moments, k)[samples.cols] = sums[k];
+    return true;
+}
 
 bool ac_svm_space_init(ac_svm_space *space, ac_matrix samples, ac_arena *arena, ac_error *error) {
     *space = (ac_svm_space){.samples = samples};
-    if (samples.rows > samples.cols)
-        return true;
+    /* Up to here a product with the Gram matrix costs less than the two with the samples. */
+    if (samples.rows > 2 * samples.cols)
+        return samples.cols > MAX_PRECONDITIONED || find_moments(space, arena, error);
     space->gram = ac_matrix_new(arena, samples.rows, samples.rows);
     if (!ac_arena_check(arena, error))
         return false;
@@ -56,157 +82,170 @@ static void score(const ac_svm_space *space, ac_svm_vectors vectors, size_t coun
             ac_row(scores, problem)[i] += ac_row(vectors.coordinates, problem)[samples.cols];
 }
 
-/* Sets the first `count` coordinates to the sums of the samples, weighted by `weights`. */
-static void combine(const ac_svm_space *space, ac_matrix weights, size_t count,
-                    ac_matrix coordinates) {
-    ac_matrix samples = space->samples;
-    if (space->gram.rows) {
-        memcpy(coordinates.data, weights.data, count * samples.rows * sizeof(float));
-        return;
-    }
-    ac_gemm product = ac_gemm_of(ac_row_range(coordinates, 0, count), ac_plain(weights),
-                                 ac_plain(samples), samples.rows);
-    product.cols = samples.cols;
-    ac_multiply_parallel(product);
-    for (size_t problem = 0; problem < count; problem++)
-        ac_row(coordinates, problem)[samples.cols] =
-            (float)sum(ac_row(weights, problem), samples.rows);
-}
-
-/* One problem's vector. */
-typedef struct {
-    float *coordinates, *scores;
-} vector;
-
 typedef struct {
     size_t problem;
-    double residual; /* its squared length */
-    double gain;     /* in the quadratic model so far, doubled */
-} cg_state;
+    double goal, residual; /* for conjugate gradients: squared lengths, as preconditioned */
+    double objective, gain;
+} progress;
 
+/* The work matrices have a row for each place in `open`, or in `running` where said. */
 typedef struct {
     const ac_svm_space *space;
     ac_matrix signs;
     float c;
-    ac_svm_vectors solutions, steps, residuals, directions;
-    ac_svm_vectors products; /* by place among the running problems, not by problem */
-    ac_matrix weights;       /* likewise */
-    size_t *open;            /* the problems not yet solved */
+    double min_gain;
+    ac_svm_vectors solutions, steps;
+    ac_matrix residuals;
+    ac_matrix inside;          /* 1 for the samples inside the margin, else 0 */
+    ac_svm_vectors directions; /* by place in `running` */
+    ac_matrix products;        /* likewise */
+    progress *open;
     size_t open_count;
-    cg_state *running;
+    size_t *running;          /* places in `open` */
+    ac_matrix preconditioner; /* may have no rows */
 } solver;
 
-static vector at(ac_svm_vectors vectors, size_t row) {
-    return (vector){ac_row(vectors.coordinates, row), ac_row(vectors.scores, row)};
+/* Writes X' weights for the first `count` rows of weights, on the features. */
+static void combine_samples(const solver *state, ac_matrix weights, size_t count, ac_matrix out) {
+    ac_matrix samples = state->space->samples;
+    ac_gemm product =
+        ac_gemm_of(ac_row_range(out, 0, count), ac_plain(weights), ac_plain(samples), samples.rows);
+    product.cols = samples.cols;
+    ac_multiply_parallel(product);
+    for (size_t i = 0; i < count; i++)
+        ac_row(out, i)[samples.cols] = (float)sum(ac_row(weights, i), samples.rows);
 }
 
-static double dot(const solver *state, vector a, vector b) {
-    return ac_dot_exact(a.coordinates, state->space->gram.rows ? b.scores : b.coordinates,
-                        state->solutions.coordinates.cols);
-}
-
-/* target = keep * target + factor * source */
-static void mix(const solver *state, vector target, double keep, double factor, vector source) {
-    float keep_float = (float)keep, factor_float = (float)factor;
-    for (size_t i = 0; i < state->solutions.coordinates.cols; i++)
-        target.coordinates[i] =
-            keep_float * target.coordinates[i] + factor_float * source.coordinates[i];
-    for (size_t i = 0; i < state->solutions.scores.cols; i++)
-        target.scores[i] = keep_float * target.scores[i] + factor_float * source.scores[i];
-}
-
-/* Sets a product to `own` plus the combination of samples that is already in it. */
-static void add_own(const solver *state, size_t place, vector own) {
-    ac_add_scaled(ac_row(state->products.coordinates, place), 1, own.coordinates,
-                  state->products.coordinates.cols);
-}
-
-/* Computes the open problems' gradients, closes those that are solved, and starts conjugate
- * gradients for the others. */
-static void start_steps(solver *state) {
-    size_t count = state->open_count, samples = state->signs.cols;
-    for (size_t place = 0; place < count; place++) {
-        const float *signs = ac_row(state->signs, state->open[place]),
-                    *scores = ac_row(state->solutions.scores, state->open[place]);
-        float *weights = ac_row(state->weights, place);
-        for (size_t i = 0; i < samples; i++)
-            weights[i] = signs[i] != 0 && signs[i] * scores[i] < 1
-                             ? 2 * state->c * (scores[i] - signs[i])
-                             : 0;
+/* With D picking the samples inside the margin, the next Newton point solves
+ *     (I / 2C + X' D X) w = X' D y      on the features, and
+ *     (I / 2C + D K D) a = D y          on the samples.
+ * This writes that matrix times each running direction, less the right side if `as_residual`. */
+static void apply_system(solver *state, size_t count, bool as_residual) {
+    ac_matrix scores = state->directions.scores;
+    score(state->space, state->directions, count);
+    for (size_t i = 0; i < count; i++) {
+        const float *inside = ac_row(state->inside, state->running[i]);
+        float *row = ac_row(scores, i);
+        if (as_residual)
+            ac_add_scaled(row, -1, ac_row(state->signs, state->open[state->running[i]].problem),
+                          scores.cols);
+        for (size_t k = 0; k < scores.cols; k++)
+            row[k] *= inside[k];
     }
-    combine(state->space, state->weights, count, state->products.coordinates);
-    for (size_t place = 0; place < count; place++)
-        add_own(state, place, at(state->solutions, state->open[place]));
-    score(state->space, state->products, count);
+    if (state->space->gram.rows)
+        memcpy(state->products.data, scores.data, count * scores.cols * sizeof(float));
+    else
+        combine_samples(state, scores, count, state->products);
+    ac_add_scaled(state->products.data, 0.5F / state->c, state->directions.coordinates.data,
+                  count * state->products.cols);
+}
 
-    state->open_count = 0;
-    for (size_t place = 0; place < count; place++) {
-        size_t problem = state->open[place];
-        vector gradient = at(state->products, place), solution = at(state->solutions, problem);
-        double square = dot(state, gradient, gradient);
-        if (square <= TOLERANCE * TOLERANCE * dot(state, solution, solution))
+/* The inverse of the system for a typical share of samples inside the margin. It undoes unequal
+ * scales and correlations among the features. */
+static bool make_preconditioner(solver *state, ac_arena *arena, ac_error *error) {
+    ac_matrix moments = state->space->moments,
+              result = ac_matrix_new(arena, moments.rows, moments.cols);
+    AC_SCRATCH scratch = {0};
+    double *inverse = AC_NEW(&scratch, double, ac_matrix_size(moments)), ignored;
+    if (!ac_arena_check(arena, error) || !ac_arena_check(&scratch, error))
+        return false;
+    for (size_t i = 0; i < ac_matrix_size(moments); i++)
+        inverse[i] = 0.05 * moments.data[i];
+    for (size_t i = 0; i < ac_matrix_size(moments); i += moments.cols + 1)
+        inverse[i] += 1e-4 * inverse[i] + 0.5 / state->c;
+    if (!moments.rows || !ac_invert_symmetric(inverse, moments.rows, &ignored))
+        return true;
+    for (size_t i = 0; i < ac_matrix_size(moments); i++)
+        result.data[i] = (float)inverse[i];
+    state->preconditioner = result;
+    return true;
+}
+
+/* Turns the running residuals into the next directions, and keeps those not yet at their goal. */
+static size_t next_directions(solver *state, size_t count, bool first) {
+    size_t size = state->products.cols, kept = 0;
+    ac_matrix eased = ac_row_range(state->products, 0, count),
+              gathered = {state->directions.scores.data, count, size};
+    for (size_t i = 0; i < count; i++)
+        memcpy(ac_row(state->preconditioner.rows ? gathered : eased, i),
+               ac_row(state->residuals, state->running[i]), size * sizeof(float));
+    if (state->preconditioner.rows)
+        ac_multiply_parallel(
+            ac_gemm_of(eased, ac_plain(gathered), ac_plain(state->preconditioner), size));
+    for (size_t i = 0; i < count; i++) {
+        progress *item = &state->open[state->running[i]];
+        double earlier = item->residual;
+        item->residual =
+            ac_dot_exact(ac_row(state->residuals, state->running[i]), ac_row(eased, i), size);
+        if (!(item->residual > (first ? 0 : item->goal)))
             continue;
-        mix(state, at(state->steps, problem), 0, 0, gradient);
-        mix(state, at(state->residuals, problem), 0, -1, gradient);
-        mix(state, at(state->directions, problem), 0, -1, gradient);
-        state->running[state->open_count] = (cg_state){problem, square, 0};
-        state->open[state->open_count++] = problem;
+        float keep = first ? 0 : (float)(item->residual / earlier),
+              *next = ac_row(state->directions.coordinates, kept);
+        const float *direction = ac_row(state->directions.coordinates, i);
+        for (size_t k = 0; k < size; k++)
+            next[k] = ac_row(eased, i)[k] + keep * direction[k];
+        state->running[kept++] = state->running[i];
     }
+    return kept;
 }
 
-/* Multiplies each running direction by its Hessian, I + 2C X' D X, where D picks the samples
- * inside the margin. */
-static void apply_hessians(solver *state, size_t count) {
-    for (size_t place = 0; place < count; place++) {
-        size_t problem = state->running[place].problem;
+/* Starts each open problem's system from its present solution. */
+static void start_steps(solver *state) {
+    size_t size = state->products.cols;
+    for (size_t place = 0; place < state->open_count; place++) {
+        size_t problem = state->open[place].problem;
         const float *signs = ac_row(state->signs, problem),
                     *scores = ac_row(state->solutions.scores, problem),
-                    *direction = ac_row(state->directions.scores, problem);
-        float *weights = ac_row(state->weights, place), twice_c = 2 * state->c;
+                    *solution = ac_row(state->solutions.coordinates, problem);
+        float *inside = ac_row(state->inside, place),
+              *start = ac_row(state->directions.coordinates, place);
         for (size_t i = 0; i < state->signs.cols; i++)
-            weights[i] = (signs[i] != 0) & (signs[i] * scores[i] < 1) ? twice_c * direction[i] : 0;
+            inside[i] = signs[i] != 0 && signs[i] * scores[i] < 1 ? 1 : 0;
+        for (size_t k = 0; k < size; k++) {
+            start[k] = state->space->gram.rows ? inside[k] * solution[k] : solution[k];
+            ac_row(state->steps.coordinates, place)[k] = start[k] - solution[k];
+        }
+        state->running[place] = place;
     }
-    combine(state->space, state->weights, count, state->products.coordinates);
-    for (size_t place = 0; place < count; place++)
-        add_own(state, place, at(state->directions, state->running[place].problem));
-    score(state->space, state->products, count);
+    apply_system(state, state->open_count, true);
+    for (size_t place = 0; place < state->open_count; place++) {
+        progress *item = &state->open[place];
+        for (size_t k = 0; k < size; k++)
+            ac_row(state->residuals, place)[k] = -ac_row(state->products, place)[k];
+        /* A residual r leaves about C r^2 of the objective; on bare features, up to 2 C^2 r^2. */
+        bool bare = !state->space->gram.rows && !state->preconditioner.rows;
+        item->goal = SLACK * fmax(item->gain, state->min_gain * item->objective) /
+                     (bare ? 2.0 * state->c * state->c : state->c);
+    }
 }
 
 static void find_steps(solver *state) {
-    size_t count = state->open_count;
+    size_t count = next_directions(state, state->open_count, true), size = state->products.cols;
     for (int iteration = 0; count > 0 && iteration < MAX_CG_STEPS; iteration++) {
-        apply_hessians(state, count);
-        size_t still_running = 0;
-        for (size_t place = 0; place < count; place++) {
-            cg_state cg = state->running[place];
-            vector direction = at(state->directions, cg.problem),
-                   residual = at(state->residuals, cg.problem),
-                   product = at(state->products, place);
-            double curvature = dot(state, direction, product), earlier = cg.residual;
-            if (!(curvature > 0))
-                continue;
-            mix(state, at(state->steps, cg.problem), 1, earlier / curvature, direction);
-            mix(state, residual, 1, -earlier / curvature, product);
-            cg.residual = dot(state, residual, residual);
-            mix(state, direction, cg.residual / earlier, 1, residual);
-            double gain = earlier * earlier / curvature;
-            cg.gain += gain;
-            if (cg.residual > 0 &&
-                (iteration < MIN_CG_STEPS || gain * (iteration + 1) > CG_TOLERANCE * cg.gain))
-                state->running[still_running++] = cg;
+        apply_system(state, count, false);
+        for (size_t i = 0; i < count; i++) {
+            size_t place = state->running[i];
+            const float *direction = ac_row(state->directions.coordinates, i),
+                        *product = ac_row(state->products, i);
+            double curvature = ac_dot_exact(direction, product, size);
+            float length = curvature > 0 ? (float)(state->open[place].residual / curvature) : 0;
+            ac_add_scaled(ac_row(state->steps.coordinates, place), length, direction, size);
+            ac_add_scaled(ac_row(state->residuals, place), -length, product, size);
         }
-        count = still_running;
+        count = next_directions(state, count, false);
     }
+    score(state->space, state->steps, state->open_count);
 }
 
 typedef struct {
     double loss, slope, curvature;
 } line_point;
 
-static line_point loss_along(const solver *state, size_t problem, double length) {
+static line_point loss_along(const solver *state, size_t place, double length) {
+    size_t problem = state->open[place].problem;
     const float *signs = ac_row(state->signs, problem),
                 *scores = ac_row(state->solutions.scores, problem),
-                *step = ac_row(state->steps.scores, problem);
+                *step = ac_row(state->steps.scores, place);
     line_point point = {0};
     for (size_t i = 0; i < state->signs.cols; i++) {
         double shortfall = fabsf(signs[i]) - signs[i] * (scores[i] + length * step[i]);
@@ -219,12 +258,20 @@ static line_point loss_along(const solver *state, size_t problem, double length)
     return point;
 }
 
-/* Moves to the lowest point along the step, and returns whether that was a real gain. */
-static bool take_step(solver *state, size_t problem) {
-    vector solution = at(state->solutions, problem), step = at(state->steps, problem);
-    double cross = dot(state, solution, step), square = dot(state, step, step), low = 0,
-           high = INFINITY, length = 1;
-    line_point start = loss_along(state, problem, 0), point = loss_along(state, problem, length);
+static double dot(const solver *state, ac_svm_vectors a, size_t row_a, ac_svm_vectors b,
+                  size_t row_b) {
+    return ac_dot_exact(ac_row(a.coordinates, row_a),
+                        ac_row(state->space->gram.rows ? b.scores : b.coordinates, row_b),
+                        a.coordinates.cols);
+}
+
+/* Moves to the lowest point along the step, and returns whether the problem is solved. */
+static bool take_step(solver *state, size_t place) {
+    progress *item = &state->open[place];
+    ac_svm_vectors solutions = state->solutions, steps = state->steps;
+    double cross = dot(state, steps, place, solutions, item->problem),
+           square = dot(state, steps, place, steps, place), low = 0, high = INFINITY, length = 1;
+    line_point start = loss_along(state, place, 0), point = loss_along(state, place, length);
     for (int i = 0; i < LINE_SEARCH_STEPS; i++) {
         double slope = cross + length * square + point.slope,
                next = length - slope / (square + point.curvature);
@@ -232,52 +279,81 @@ static bool take_step(solver *state, size_t problem) {
             break;
         *(slope > 0 ? &high : &low) = length;
         length = next > low && next < high ? next : (low + high) / 2;
-        point = loss_along(state, problem, length);
+        point = loss_along(state, place, length);
     }
-    double objective = dot(state, solution, solution) / 2 + start.loss;
-    double gain = start.loss - point.loss - length * (cross + length * square / 2);
-    if (gain > 0)
-        mix(state, solution, 1, length, step);
-    return gain > MIN_GAIN * objective;
+    double earlier_gain = item->gain;
+    item->gain = fmax(start.loss - point.loss - length * (cross + length * square / 2), 0);
+    item->objective = dot(state, solutions, item->problem, solutions, item->problem) / 2 +
+                      start.loss - item->gain;
+    if (item->gain > 0) {
+        ac_add_scaled(ac_row(solutions.coordinates, item->problem), (float)length,
+                      ac_row(steps.coordinates, place), steps.coordinates.cols);
+        ac_add_scaled(ac_row(solutions.scores, item->problem), (float)length,
+                      ac_row(steps.scores, place), steps.scores.cols);
+    }
+    /* A small gain from a long step means that the step was cut short, not that the end is near. */
+    double enough = state->min_gain * item->objective;
+    bool solved = SLACK * earlier_gain <= enough && item->gain <= enough &&
+                  (square <= 2 * enough || item->gain <= 1e-4 * enough);
+    item->gain = fmin(item->gain, item->objective);
+    return solved;
 }
 
-bool ac_svm_solve(const ac_svm_space *space, ac_matrix signs, double c, ac_svm_vectors solutions,
-                  size_t *unconverged, ac_error *error) {
+static bool solve_stage(const ac_svm_space *space, ac_matrix signs, double c, double min_gain,
+                        ac_svm_vectors solutions, size_t *unconverged, ac_error *error) {
     AC_SCRATCH arena = {0};
-    size_t problems = signs.rows;
+    size_t problems = signs.rows, size = solutions.coordinates.cols;
     solver state = {space,
                     signs,
                     (float)c,
+                    min_gain,
                     solutions,
                     ac_svm_vectors_new(space, problems, &arena),
-                    ac_svm_vectors_new(space, problems, &arena),
-                    ac_svm_vectors_new(space, problems, &arena),
-                    ac_svm_vectors_new(space, problems, &arena),
+                    ac_matrix_new(&arena, problems, size),
                     ac_matrix_new(&arena, problems, signs.cols),
-                    AC_NEW(&arena, size_t, problems),
+                    ac_svm_vectors_new(space, problems, &arena),
+                    ac_matrix_new(&arena, problems, size),
+                    AC_NEW(&arena, progress, problems),
                     problems,
-                    AC_NEW(&arena, cg_state, problems)};
-    if (!ac_arena_check(&arena, error))
+                    .running = AC_NEW(&arena, size_t, problems)};
+    if (!make_preconditioner(&state, &arena, error))
         return false;
-    for (size_t problem = 0; problem < problems; problem++)
-        state.open[problem] = problem;
+    for (size_t problem = 0; problem < problems; problem++) {
+        state.open[problem].problem = problem;
+        state.open[problem].gain = state.open[problem].objective =
+            loss_along(&state, problem, 0).loss;
+    }
     for (int iteration = 0; state.open_count > 0 && iteration < MAX_NEWTON_STEPS; iteration++) {
         start_steps(&state);
-        for (size_t place = 0; place < state.open_count; place++)
-            if (!isfinite(state.running[place].residual))
+        find_steps(&state);
+        size_t still_open = 0;
+        for (size_t place = 0; place < state.open_count; place++) {
+            bool solved = take_step(&state, place);
+            if (!isfinite(state.open[place].residual + state.open[place].objective))
                 return ac_fail(error, AC_BAD_DATA,
                                "the SVM overflowed float32; rescale the data with input.normalize, "
                                "or lower svm.c");
-        find_steps(&state);
-        size_t still_open = 0;
-        for (size_t place = 0; place < state.open_count; place++)
-            if (take_step(&state, state.open[place]))
+            if (!solved)
                 state.open[still_open++] = state.open[place];
+        }
         state.open_count = still_open;
-        score(space, solutions, problems); /* afresh, so that rounding does not build up */
     }
     *unconverged += state.open_count;
     return true;
+}
+
+bool ac_svm_solve(const ac_svm_space *space, ac_matrix signs, double earlier_c, double c,
+                  ac_svm_vectors solutions, size_t *unconverged, ac_error *error) {
+    ac_matrix samples = space->samples;
+    double mean_square = 1 + ac_dot_exact(samples.data, samples.data, ac_matrix_size(samples)) /
+                                 (double)samples.rows;
+    int stages =
+        (int)fmax(0, floor(log(c / fmax(earlier_c, 1 / mean_square)) / log(C_GROWTH) - 0.5));
+    for (size_t ignored = 0; stages > 0; stages--)
+        if (!solve_stage(space, signs, c / pow(C_GROWTH, stages), ROUGH_GAIN, solutions, &ignored,
+                         error))
+            return false;
+    return solve_stage(space, signs, c, MIN_GAIN, solutions, unconverged, error);
 }
 
 void ac_svm_extract(const ac_svm_space *space, ac_svm_vectors solutions, ac_matrix weights,

@@ -93,8 +93,8 @@ static bool choose_c(const ac_svm_settings *settings, const ac_svm_space *space,
     ac_progress progress = ac_progress_start("values of C", 0, candidates.count);
     double best = -1;
     for (size_t i = 0; i < candidates.count; i++) {
-        if (!ac_svm_solve(space, set.signs, candidates.values[i], set.solutions, unconverged,
-                          error))
+        if (!ac_svm_solve(space, set.signs, i ? candidates.values[i - 1] : 0, candidates.values[i],
+                          set.solutions, unconverged, error))
             return false;
         double result = accuracy(&set, true);
         json_array_append_new(
@@ -122,7 +122,7 @@ bool ac_svm_train(const ac_svm_settings *settings, ac_matrix samples, ac_strata 
         (settings->c.count > 1 &&
          !choose_c(settings, &space, labels, seed, &c, report, &unconverged, error)) ||
         !pose(&set, &space, labels, NULL, 1, &arena, error) ||
-        !ac_svm_solve(&space, set.signs, c, set.solutions, &unconverged, error))
+        !ac_svm_solve(&space, set.signs, 0, c, set.solutions, &unconverged, error))
         return false;
     ac_svm_extract(&space, set.solutions, weights, biases);
     if (unconverged)

@@ -1,0 +1,67 @@
+# Shared by the command-line tests. Each test runs in an empty folder of its own.
+# shellcheck disable=SC2034,SC2154 # Bats sets and reads these variables
+bats_require_minimum_version 1.5.0
+ROOT=$BATS_TEST_DIRNAME/../..
+FIXTURES=$ROOT/tests/fixtures
+FASHION=$ROOT/data/fashion-mnist
+
+setup() {
+    set -o pipefail
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# holds FILTER [FILE]: the jq filter is true of the JSON.
+holds() {
+    local json
+    json=$(cat "${2:--}")
+    [[ $(jq "$1" <<<"$json") == true ]] || { echo "not ($1): $json" && return 1; }
+}
+
+# fails STATUS WORDS COMMAND...: it exits so, says so, and leaves no new file.
+fails() {
+    local before
+    before=$(ls -A)
+    run "${@:3}"
+    [[ $status == "$1" && $output == *"$2"* && $(ls -A) == "$before" ]] ||
+        { echo "wanted $1 '$2', got $status: $output" && return 1; }
+}
+
+# rows COUNT COLS [SEED]: a CSV table of numbers between -1 and 1.
+rows() {
+    awk -v count="$1" -v cols="$2" -v state="${3:-1}" 'BEGIN {
+        for (i = 1; i <= count * cols; i++) {
+            state = (state * 48271 + 11) % 2147483647
+            printf "%.4f%s", state / 1073741824 - 1, i % cols ? "," : "\n"
+        }
+    }'
+}
+
+# labelled COUNT [SEED]: four numbers and a class, which is the sign of the first two's sum.
+labelled() {
+    rows "$1" 4 "${2:-1}" | awk -F, '{ print $0 "," ($1 + $2 > 0 ? "up" : "down") }'
+}
+
+# stripes FOLDER COUNT: two classes of 32 x 32 PGM images, striped across or down.
+stripes() {
+    local class number
+    for class in across down; do
+        mkdir -p "$1/$class"
+        for ((number = 1; number <= $2; number++)); do
+            awk -v class="$class" -v n="$number" 'BEGIN {
+                print "P2 32 32 255"
+                for (y = 0; y < 32; y++) for (x = 0; x < 32; x++)
+                    print int(128 + 90 * sin((class == "down" ? x : y) * (0.5 + n / 20) + n) \
+                        + 30 * sin(x * y * n))
+            }' >"$1/$class/$number.pgm"
+        done
+    done
+}
+
+# kill_after_checkpoint SIGNAL FILE COMMAND...: signals the command once FILE exists.
+kill_after_checkpoint() {
+    "${@:3}" &
+    local job=$!
+    while [[ ! -e $2 ]] && kill -0 "$job"; do sleep 0.01; done
+    kill "-$1" "$job"
+    ! wait "$job"
+}

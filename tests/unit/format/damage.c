@@ -1,0 +1,49 @@
+/* No cut and no flipped bit of one of our files may pass as whole. */
+#include "dataset/source.h"
+#include "format/model_file.h"
+#include "support.h"
+
+static bool ignore(void *context, const ac_record *record, ac_error *error) {
+    (void)context, (void)record, (void)error;
+    return true;
+}
+
+static bool is_accepted(const char *bytes, size_t size, bool is_model) {
+    const char *path = scratch_file("damaged", bytes, size);
+    AC_MODEL_FILE file = {0};
+    if (is_model)
+        return ac_model_file_load(&file, path, &failure);
+    AC_READER *reader = ac_source_open(&(ac_source){&path, .count = 1}, &failure);
+    return reader && ac_reader_drain(reader, (ac_sink){ignore, NULL}, &failure);
+}
+
+static const char *const files[] = {"tests/fixtures/v1/codes.acs", "tests/fixtures/v1/pooled.acs",
+                                    "tests/fixtures/v1/dictionary.safetensors",
+                                    "tests/fixtures/v1/svm.safetensors"};
+
+REPEATED_TEST(every_cut_and_flipped_bit_is_refused, 4) {
+    AC_BUFFER file = {0};
+    bool is_model = round >= 2;
+    OK(ac_read_file(files[round], &file, SIZE_MAX, &failure) &&
+       is_accepted(file.data, file.size, is_model));
+    for (size_t at = 0; at < file.size; at++) {
+        if (is_accepted(file.data, at, is_model) || failure.status != AC_BAD_DATA)
+            ck_abort_msg("a cut at byte %zu passed", at);
+        for (int bit = 0; bit < 8; bit++) {
+            file.data[at] ^= (char)(1 << bit);
+            if (is_accepted(file.data, file.size, is_model))
+                ck_abort_msg("bit %d of byte %zu passed", bit, at);
+            file.data[at] ^= (char)(1 << bit);
+        }
+    }
+}
+
+TEST(a_newer_version_is_named) {
+    AC_BUFFER stream = {0}, model = {0};
+    OK(ac_read_file(files[0], &stream, SIZE_MAX, &failure) &&
+       ac_read_file(files[2], &model, SIZE_MAX, &failure));
+    stream.data[8] = 2;
+    FAILS(is_accepted(stream.data, stream.size, false), AC_BAD_DATA, "format version 2");
+    strstr(model.data + 8, "format_version")[strlen("format_version\": \"")] = '2';
+    FAILS(is_accepted(model.data, model.size, true), AC_BAD_DATA, "format version 2");
+}

@@ -1,0 +1,46 @@
+#include "linalg/blas.h"
+#include "base/threads.h"
+#include "support.h"
+
+static double entry(ac_factor factor, size_t row, size_t column) {
+    return factor.transposed ? factor.data[column * factor.stride + row]
+                             : factor.data[row * factor.stride + column];
+}
+
+REPEATED_TEST(parallel_products_match_plain_sums, 8) {
+    ac_set_threads(3);
+    size_t rows = round & 4 ? 301 : 70, cols = round & 4 ? 70 : 301, depth = 101;
+    ac_factor a = round & 1 ? ac_transposed(random_matrix(depth, rows))
+                            : ac_plain(random_matrix(rows, depth));
+    ac_factor b = round & 2 ? ac_transposed(random_matrix(cols, depth))
+                            : ac_plain(random_matrix(depth, cols));
+    ac_matrix out = random_matrix(rows, cols), expected = copy_matrix(out);
+    ac_multiply_parallel(ac_gemm_of(out, a, b, depth));
+    for (size_t i = 0; i < rows * cols; i++) {
+        double sum = 0;
+        for (size_t k = 0; k < depth; k++)
+            sum += entry(a, i / cols, k) * entry(b, k, i % cols);
+        expected.data[i] = (float)sum;
+    }
+    NEAR(largest_difference(out.data, expected.data, rows * cols), 0, 1e-4);
+}
+
+TEST(gram_fills_both_triangles) {
+    ac_set_threads(2);
+    ac_matrix rows = random_units(300, 33), gram = ac_matrix_new(&pool, 300, 320),
+              expected = copy_matrix(gram);
+    ac_gram(gram, rows);
+    for (size_t i = 0; i < rows.rows; i++)
+        for (size_t j = 0; j < rows.rows; j++)
+            ac_row(expected, i)[j] = (float)plain_dot(ac_row(rows, i), ac_row(rows, j), rows.cols);
+    NEAR(largest_difference(gram.data, expected.data, ac_matrix_size(gram)), 0, 1e-6);
+}
+
+TEST(symmetric_inverse_and_determinant) {
+    double matrix[] = {2, 1, 1, 3}, log_determinant;
+    ck_assert(ac_invert_symmetric(matrix, 2, &log_determinant));
+    NEAR(log_determinant, log(5), 1e-12);
+    for (size_t i = 0; i < 4; i++)
+        NEAR(matrix[i], ((double[]){0.6, -0.2, -0.2, 0.4})[i], 1e-12);
+    ck_assert(!ac_invert_symmetric((double[]){1, 2, 2, 1}, 2, &log_determinant));
+}

@@ -1,0 +1,204 @@
+#include "sparse/coder.h"
+#include "base/threads.h"
+#include "linalg/cpu.h"
+#include "support.h"
+
+static ac_coding_totals totals;
+
+static ac_matrix encode(ac_coding_settings settings, ac_matrix atoms, ac_matrix samples) {
+    AC_SCOPED(ac_csr_free) ac_csr codes = {0};
+    AC_CODER *coder = ac_coder_new(&settings, atoms, &failure);
+    OK(coder && ac_coder_encode_parallel(coder, samples, &codes, &failure) &&
+       ac_csr_is_valid(&codes, atoms.rows));
+    totals = ac_coder_totals(coder);
+    ac_matrix dense = ac_matrix_new(&pool, samples.rows, atoms.rows);
+    for (size_t i = 0; i < samples.rows; i++)
+        ac_sparse_row_expand(ac_csr_row(&codes, i), ac_row(dense, i), dense.cols);
+    return dense;
+}
+
+static ac_coding_settings lasso(double lambda) {
+    return (ac_coding_settings){AC_LASSO, .lambda = lambda};
+}
+
+static ac_coding_settings pursuit(bool by_gain, size_t k) {
+    return (ac_coding_settings){by_gain ? AC_ORMP : AC_OMP, .k = k};
+}
+
+static float *residual_of(ac_matrix atoms, const float *sample, const float *code) {
+    float *residual = AC_NEW(&pool, float, atoms.cols);
+    for (size_t k = 0; k < atoms.cols; k++) {
+        double value = sample[k];
+        for (size_t j = 0; j < atoms.rows; j++)
+            value -= (double)code[j] * ac_row(atoms, j)[k];
+        residual[k] = (float)value;
+    }
+    return residual;
+}
+
+/* Each atom's KKT residual is taken relative to its own length and the sample's. */
+static ac_matrix expect_optimal(ac_coding_settings settings, ac_matrix atoms, ac_matrix samples) {
+    ac_matrix codes = encode(settings, atoms, samples);
+    for (size_t i = 0; i < samples.rows; i++) {
+        const float *sample = ac_row(samples, i), *code = ac_row(codes, i),
+                    *residual = residual_of(atoms, sample, code);
+        for (size_t j = 0; j < atoms.rows; j++) {
+            const float *atom = ac_row(atoms, j);
+            double correlation = plain_dot(residual, atom, atoms.cols),
+                   scale = sqrt(plain_dot(sample, sample, atoms.cols) *
+                                plain_dot(atom, atom, atoms.cols));
+            double violation =
+                code[j] != 0
+                    ? fabs(correlation - copysign(settings.lambda, code[j]))
+                    : (settings.nonnegative ? correlation : fabs(correlation)) - settings.lambda;
+            if (!(violation <= 5e-5 * scale) || (settings.nonnegative && code[j] < 0))
+                ck_abort_msg("sample %zu, atom %zu: code %g, violation %g", i, j, code[j],
+                             violation / scale);
+        }
+    }
+    ck_assert_uint_eq(totals.unconverged, 0);
+    return codes;
+}
+
+REPEATED_TEST(lasso_satisfies_kkt_at_random_sizes, 40) {
+    ac_allow_vector_code(round % 2);
+    size_t cols = 1 + ac_random_below(&rng, round < 16 ? 4 : 50);
+    ac_coding_settings settings = lasso(pow(10, -0.3 - 2.5 * ac_random_uniform(&rng)));
+    settings.nonnegative = round % 4 >= 2;
+    expect_optimal(settings, random_units(1 + ac_random_below(&rng, 200), cols),
+                   random_units(60, cols));
+}
+
+REPEATED_TEST(lasso_with_duplicate_negated_and_nearly_equal_atoms, 16) {
+    ac_matrix atoms = random_units(60, 8), noise = random_matrix(60, 8);
+    float nearness = (float[]){0, 1e-7F, 1e-6F, 1e-5F, 1e-4F, 3e-4F, 1e-3F, 1e-2F}[round % 8];
+    for (size_t i = 160; i < ac_matrix_size(atoms); i++)
+        atoms.data[i] = (i < 320 ? 1 : -1) * atoms.data[i % 160] + nearness * noise.data[i];
+    expect_optimal(lasso(round < 8 ? 0.1 : 0.003), atoms, random_units(300, 8));
+}
+
+REPEATED_TEST(lasso_with_exact_ties, 4) {
+    ac_matrix atoms = random_matrix(70, 4), samples = random_matrix(400, 4);
+    for (size_t i = 0; i < ac_matrix_size(atoms); i++)
+        atoms.data[i] = (float)ac_random_below(&rng, 3) - 1;
+    for (size_t i = 0; i < ac_matrix_size(samples); i++)
+        samples.data[i] = (float)ac_random_below(&rng, 5) - 2;
+    expect_optimal(lasso((double[]){1, 0.5, 0.25, 0}[round]), atoms, samples);
+}
+
+REPEATED_TEST(lasso_with_unequal_and_zero_atoms_and_a_zero_sample, 4) {
+    ac_matrix atoms = random_units(round % 2 ? 40 : 10, 12), samples = random_units(50, 12);
+    for (size_t i = 0; i < ac_matrix_size(atoms); i++)
+        atoms.data[i] *= (float[]){0, 1e-2F, 1, 100, 3}[i / 12 % 5];
+    memset(samples.data, 0, 12 * sizeof(float));
+    ac_matrix codes = expect_optimal(lasso(round < 2 ? 0.005 : 0), atoms, samples);
+    ck_assert_double_eq(plain_dot(codes.data, codes.data, codes.cols), 0);
+}
+
+REPEATED_TEST(scaling_data_and_lambda_scales_the_codes, 6) {
+    float scale = round % 2 ? 1e6F : 1e-6F;
+    ac_matrix atoms = random_units(90, 20), samples = random_units(40, 20),
+              scaled = copy_matrix(samples);
+    for (size_t i = 0; i < ac_matrix_size(scaled); i++)
+        scaled.data[i] *= scale;
+    ac_matrix codes = encode(round < 2 ? lasso(0.1) : pursuit(round < 4, 6), atoms, samples);
+    ac_matrix others =
+        encode(round < 2 ? lasso(0.1 * scale) : pursuit(round < 4, 6), atoms, scaled);
+    for (size_t i = 0; i < ac_matrix_size(codes); i++)
+        if ((codes.data[i] == 0) != (others.data[i] == 0) ||
+            !(fabsf(codes.data[i] - others.data[i] / scale) < 1e-4))
+            ck_abort_msg("entry %zu differs", i);
+}
+
+TEST(the_largest_useful_lambda_is_where_codes_start) {
+    ac_matrix atoms = random_matrix(30, 9), samples = random_matrix(20, 9);
+    encode(lasso(1000), atoms, samples);
+    double largest = totals.largest_lambda;
+    encode(lasso(largest * 1.001), atoms, samples);
+    ck_assert_uint_eq(totals.nonzeros, 0);
+    encode(lasso(largest * 0.999), atoms, samples);
+    ck_assert_uint_eq(totals.nonzeros, 1);
+}
+
+TEST(hopeless_conditioning_is_counted_not_hidden) {
+    ac_matrix atoms = {(float[]){1, 0, 1, 3e-4F}, 2, 2}, sample = {(float[]){0, 1}, 1, 2};
+    encode(lasso(0), atoms, sample);
+    ck_assert_uint_eq(totals.unconverged, 1);
+}
+
+/* Greedy pursuit by Gram-Schmidt on the vectors themselves. Marks the chosen atoms. */
+static float *plain_pursuit(ac_matrix atoms, const float *sample, bool by_gain, size_t k,
+                            bool *chosen) {
+    size_t cols = atoms.cols;
+    ac_matrix rest = copy_matrix(atoms);
+    float *residual = ac_arena_copy(&pool, sample, cols * sizeof(float));
+    for (size_t step = 0; step < k; step++) {
+        size_t best = 0;
+        double best_score = -1;
+        for (size_t j = 0; j < atoms.rows; j++) {
+            double score =
+                chosen[j] ? -1
+                          : fabs(plain_cosine(residual, ac_row(by_gain ? rest : atoms, j), cols));
+            if (score > best_score)
+                best_score = score, best = j;
+        }
+        chosen[best] = true;
+        const float *axis = ac_arena_copy(&pool, ac_row(rest, best), cols * sizeof(float));
+        for (size_t j = 0; j <= atoms.rows; j++) {
+            float *vector = j < atoms.rows ? ac_row(rest, j) : residual;
+            double along = plain_dot(vector, axis, cols) / plain_dot(axis, axis, cols);
+            for (size_t i = 0; i < cols; i++)
+                vector[i] = (float)(vector[i] - along * axis[i]);
+        }
+    }
+    return residual;
+}
+
+REPEATED_TEST(pursuit_matches_the_plain_one, 8) {
+    ac_allow_vector_code(round & 2);
+    ac_matrix atoms = random_matrix(37 + 19 * (size_t)round, 21), samples = random_matrix(20, 21);
+    ac_matrix codes = encode(pursuit(round & 1, 7), atoms, samples);
+    for (size_t i = 0; i < samples.rows; i++) {
+        bool *chosen = AC_NEW(&pool, bool, atoms.rows);
+        const float *expected = plain_pursuit(atoms, ac_row(samples, i), round & 1, 7, chosen);
+        for (size_t j = 0; j < atoms.rows; j++)
+            OK(chosen[j] == (ac_row(codes, i)[j] != 0));
+        NEAR(largest_difference(expected, residual_of(atoms, ac_row(samples, i), ac_row(codes, i)),
+                                atoms.cols),
+             0, 1e-5);
+    }
+}
+
+REPEATED_TEST(pursuit_stops_when_the_sample_is_explained, 2) {
+    ac_matrix atoms = random_matrix(30, 5), samples = random_matrix(40, 5);
+    for (size_t i = 50; i < 150; i++)
+        atoms.data[i] = i < 100   ? -atoms.data[i - 50]
+                        : i < 105 ? 0
+                                  : atoms.data[i - 100] * (1 + 1e-7F * (float)(i % 3));
+    memset(samples.data, 0, 5 * sizeof(float));
+    memcpy(ac_row(samples, 1), ac_row(atoms, 3), 5 * sizeof(float));
+    ac_matrix codes = encode(pursuit(round, 20), atoms, samples);
+    for (size_t i = 0; i < samples.rows; i++) {
+        size_t nonzeros = 0;
+        for (size_t j = 0; j < atoms.rows; j++)
+            nonzeros += ac_row(codes, i)[j] != 0;
+        ck_assert_uint_le(nonzeros, i < 2 ? i : 5);
+        NEAR(largest_difference(residual_of(atoms, ac_row(samples, i), ac_row(codes, i)),
+                                samples.data, 5),
+             0, 1e-4);
+    }
+}
+
+REPEATED_TEST(codes_agree_across_threads_and_instruction_sets, 3) {
+    ac_coding_settings settings = round ? pursuit(round - 1, 5) : lasso(0.1);
+    ac_matrix atoms = random_units(203, 37), samples = random_units(700, 37),
+              first = encode(settings, atoms, samples);
+    ac_set_threads(3);
+    ck_assert_double_eq(largest_difference(first.data, encode(settings, atoms, samples).data,
+                                           ac_matrix_size(first)),
+                        0);
+    ac_allow_vector_code(false);
+    NEAR(largest_difference(first.data, encode(settings, atoms, samples).data,
+                            ac_matrix_size(first)),
+         0, 2e-5);
+}

@@ -1,0 +1,94 @@
+#include "sparse/learn.h"
+#include "support.h"
+
+/* Learns under the YAML settings, checks tau, and returns the objective. */
+static double learn(const char *yaml, ac_matrix samples, ac_matrix *atoms) {
+    const ac_config *config = config_from(yaml);
+    ac_learning_task task = {.samples = samples};
+    ac_config_read(config, &ac_dictionary_section, &task.dictionary);
+    ac_config_read(config, &ac_coding_section, &task.coding);
+    ac_config_read(config, &ac_diversity_section, &task.diversity);
+    *atoms = ac_matrix_new(&pool, task.dictionary.atoms, samples.cols);
+    json_auto_t *report = json_object();
+    AC_JOURNAL journal = {0};
+    OK(ac_journal_open(&journal, &(ac_journal_options){0}, NULL, &failure) &&
+       ac_learn_dictionary(&task, &journal, *atoms, report, &failure));
+    ck_assert_double_le(plain_coherence(*atoms), task.diversity.tau + 1e-6);
+    return ac_json_get_number(report, "objective");
+}
+
+static ac_matrix mixtures(ac_matrix atoms, size_t count, size_t nonzeros) {
+    ac_matrix samples = ac_matrix_new(&pool, count, atoms.cols);
+    for (size_t i = 0; i < count * nonzeros; i++) {
+        const float *atom = ac_row(atoms, ac_random_below(&rng, atoms.rows));
+        double weight = ac_random_normal(&rng);
+        for (size_t k = 0; k < atoms.cols; k++)
+            ac_row(samples, i / nonzeros)[k] += (float)(weight * atom[k]);
+    }
+    return samples;
+}
+
+REPEATED_TEST(a_planted_dictionary_is_recovered, 5) {
+    const char *variants[] = {"", "diversity: {tau: 0.65}", "diversity: {tau: 0.65, solver: admm}",
+                              "coding: {method: ormp, k: 3}\ndiversity: {tau: 0.65}",
+                              "dictionary.norm: penalized\ndictionary.lambda2: 0.004"};
+    char yaml[256];
+    snprintf(yaml, sizeof yaml, "dictionary: {atoms: 40, steps: 300, batch: 256}\n%s",
+             variants[round]);
+    ac_matrix planted = random_units(40, 32), atoms;
+    learn(yaml, mixtures(planted, 6000, 3), &atoms);
+    size_t found = 0;
+    for (size_t i = 0; i < planted.rows; i++) {
+        double best = 0;
+        for (size_t j = 0; j < atoms.rows; j++)
+            best = fmax(best, fabs(plain_cosine(ac_row(planted, i), ac_row(atoms, j), atoms.cols)));
+        found += best > 0.99;
+    }
+    ck_assert_uint_ge(found, 38);
+}
+
+static ac_matrix crowded_samples(void) {
+    ac_matrix planted = random_units(6, 8);
+    for (size_t i = 0; i < planted.rows; i++)
+        ac_row(planted, i)[0] += 1;
+    return mixtures(planted, 128, 1);
+}
+
+TEST(tight_pairs_all_pairs_and_dual_reach_the_same_objective) {
+    ac_matrix samples = crowded_samples(), atoms;
+#define SMALL "dictionary: {atoms: 6, steps: 4000, batch: 128}\ncoding: {lambda: 0.4}\n"
+    double unconstrained = learn(SMALL, samples, &atoms);
+    double all = learn(SMALL "diversity: {tau: 0.3, solver: admm, pairs: all}", samples, &atoms);
+    ck_assert_double_gt(all, 1.02 * unconstrained); /* so tau binds */
+    NEAR(learn(SMALL "diversity: {tau: 0.3, solver: admm, pairs: tight}", samples, &atoms), all,
+         1e-3 * all);
+    NEAR(learn(SMALL "diversity: {tau: 0.3, solver: dual}", samples, &atoms), all, 1e-3 * all);
+}
+
+TEST(penalized_lengths_reach_their_closed_form) {
+    /* For samples +-3 e, an atom g e has the code (3 g - lambda) / g^2, and the objective is
+     * 3 lambda / g - lambda^2 / (2 g^2) + lambda2 g^2. It is stationary at g = 2 for this lambda2.
+     */
+    ac_matrix atoms;
+    learn("dictionary: {atoms: 1, steps: 3000, norm: penalized, lambda2: 0.15625}\ncoding: "
+          "{lambda: 1}",
+          (ac_matrix){(float[]){3, 0, -3, 0}, 2, 2}, &atoms);
+    NEAR(fabsf(atoms.data[0]), 2, 1e-3);
+}
+
+REPEATED_TEST(poor_data_still_gives_a_usable_dictionary, 8) {
+    ac_matrix choices[] = {random_matrix(3, 10), mixtures(random_units(2, 10), 257, 2),
+                           random_matrix(1, 10), ac_matrix_new(&pool, 20, 10)},
+              atoms;
+    double objective = learn(
+        round < 4
+            ? "dictionary: {atoms: 24, steps: 80, batch: 256}\ndiversity: {tau: 0.4}"
+            : "dictionary: {atoms: 24, steps: 80, batch: 256}\ndiversity: {tau: 0.4, solver: admm}",
+        choices[round % 4], &atoms);
+    for (size_t j = 0; j < atoms.rows; j++)
+        NEAR(plain_dot(ac_row(atoms, j), ac_row(atoms, j), atoms.cols), 1, 1e-5);
+    ac_matrix samples = choices[round % 4];
+    ck_assert_double_le(objective,
+                        0.2 * plain_dot(samples.data, samples.data, ac_matrix_size(samples)) /
+                            (double)samples.rows);
+}
