@@ -65,8 +65,9 @@ static void convert_row(const unsigned char *samples, bool is_cmyk, float *pixel
         return;
     }
     /* CMYK files store the inks inverted, as Photoshop began. */
-    for (size_t i = 0; i < count; i++)
-        pixels[i] = (float)(samples[i / 3 * 4 + i % 3] * samples[i / 3 * 4 + 3]) / (255 * 255);
+    for (size_t i = 0; i < count; i += 3, samples += 4)
+        for (size_t ink = 0; ink < 3; ink++)
+            pixels[i + ink] = (float)(samples[ink] * samples[3]) / (255 * 255);
 }
 
 static bool decode(decoder *state, ac_image *image, const void *bytes, size_t size,

@@ -23,6 +23,13 @@ bool ac_csr_add_row(ac_csr *csr, ac_sparse_row row, ac_error *error) {
     return true;
 }
 
+bool ac_csr_append(ac_csr *csr, const ac_csr *more, ac_error *error) {
+    for (size_t row = 0; row < more->rows; row++)
+        if (!ac_csr_add_row(csr, ac_csr_row(more, row), error))
+            return false;
+    return true;
+}
+
 bool ac_csr_is_valid(const ac_csr *csr, size_t cols) {
     size_t start = 0;
     for (size_t row = 0; row < csr->rows; start = csr->ends[row++]) {

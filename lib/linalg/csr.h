@@ -28,6 +28,7 @@ static inline ac_sparse_row ac_csr_row(const ac_csr *csr, size_t row) {
 bool ac_csr_reserve(ac_csr *csr, size_t rows, size_t entries, ac_error *error);
 
 bool ac_csr_add_row(ac_csr *csr, ac_sparse_row row, ac_error *error);
+bool ac_csr_append(ac_csr *csr, const ac_csr *more, ac_error *error);
 
 /* Whether rows from a file keep the rules above, within `cols` columns. */
 bool ac_csr_is_valid(const ac_csr *csr, size_t cols);

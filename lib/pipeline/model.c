@@ -11,7 +11,7 @@ static const ac_model_kind *const kinds[] = {&ac_dictionary_kind, &ac_svm_kind};
 
 /* Someone else's file stands for a dictionary without settings. */
 static bool become_dictionary(ac_model_file *file, ac_matrix atoms, ac_error *error) {
-    AC_MODEL_FILE earlier = *file;
+    ac_model_file_free(file);
     *file = ac_model_file_new(ac_dictionary_kind.name);
     atoms.data = ac_arena_copy(&file->tensors.arena, atoms.data, ac_matrix_bytes(atoms));
     json_object_set_new(file->facts, "input",

@@ -184,9 +184,8 @@ bool ac_coder_encode_parallel(ac_coder *coder, ac_matrix samples, ac_csr *codes,
         }
     }
     ac_csr_clear(codes);
-    for (size_t part = 0; part < threads; part++)
-        for (size_t row = 0; ok && row < coder->workspaces[part].codes.rows; row++)
-            ok = ac_csr_add_row(codes, ac_csr_row(&coder->workspaces[part].codes, row), error);
+    for (size_t part = 0; ok && part < threads; part++)
+        ok = ac_csr_append(codes, &coder->workspaces[part].codes, error);
     return ok;
 }
 

@@ -26,7 +26,7 @@ AC_INLINE size_t update_and_choose(ac_coding_problem *problem, float step, float
         float remainder = remainders[j] -= inverse_remainder * direction[j] * direction[j];
         float score = by_gain ? correlation * correlation / remainder : fabsf(correlation);
         direction[j] = score =
-            (remainder > MIN_REMAINDER) & (fabsf(correlation) > noise) ? score : 0;
+            ((remainder > MIN_REMAINDER) & (fabsf(correlation) > noise)) ? score : 0;
         int32_t bits;
         memcpy(&bits, &score, sizeof bits);
         best = bits > best ? bits : best;

@@ -54,9 +54,9 @@ int main(void) {
     return failed || !run ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-void require_ok(bool ok, const char *call, const char *file, int line) {
-    if (!ok)
-        ck_abort_msg("%s:%d: %s: %s", file, line, call, failure.message);
+void fail_call(const char *call, const char *file, int line) {
+    ck_abort_msg("%s:%d: %s: %s", file, line, call, failure.message);
+    abort();
 }
 
 void require_failure(bool ok, ac_status status, const char *words, const char *file, int line) {

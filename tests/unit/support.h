@@ -35,11 +35,11 @@ extern ac_arena pool;
 extern ac_error failure;
 extern ac_random rng;
 
-void require_ok(bool ok, const char *call, const char *file, int line);
+_Noreturn void fail_call(const char *call, const char *file, int line);
 void require_failure(bool ok, ac_status status, const char *words, const char *file, int line);
 
 /* The call passes `&failure` and must succeed, or fail with this status and these words. */
-#define OK(call) require_ok(call, #call, __FILE__, __LINE__)
+#define OK(call) ((call) ? (void)0 : fail_call(#call, __FILE__, __LINE__))
 #define FAILS(call, status, words) require_failure(call, status, words, __FILE__, __LINE__)
 #define NEAR(a, b, tolerance) ck_assert_double_eq_tol(a, b, tolerance)
 

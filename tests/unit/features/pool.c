@@ -20,6 +20,6 @@ TEST(patches_are_cut_and_centred) {
     AC_RECORD patches = {0};
     OK(ac_patches(&(ac_patch_settings){2, 1, .center = true}, &image, &patches, &failure));
     ck_assert_uint_eq(patches.rows, 2);
-    ck_assert_mem_eq(patches.values, ((float[]){-2, -1, 0, 3, -3, -1, 1, 3}), 8 * sizeof(float));
+    NEAR(largest_difference(patches.values, (float[]){-2, -1, 0, 3, -3, -1, 1, 3}, 8), 0, 1e-9);
     ck_assert_float_eq(patches.positions[1].x, 2);
 }

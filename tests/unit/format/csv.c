@@ -18,7 +18,7 @@ static void expect_sample(const char *text, size_t size, ac_read_options options
     OK(load(text, size, options, &table));
     ck_assert_msg(table.rows.rows == 2 && table.rows.cols == 2 && table.labels.count == 2, "%s",
                   text);
-    ck_assert_mem_eq(table.rows.data, ((float[]){1.5F, -2, 1234.25F, 0.001F}), 4 * sizeof(float));
+    NEAR(largest_difference(table.rows.data, (float[]){1.5F, -2, 1234.25F, 0.001F}, 4), 0, 1e-12);
     ck_assert_str_eq(ac_strings_at(&table.labels, 0), "cat");
     ck_assert_str_eq(ac_strings_at(&table.labels, 1), "dog");
 }
@@ -27,12 +27,11 @@ TEST(ordinary_forms_give_the_same_table) {
     static const char *const forms[] = {
         "1.5,-2,cat\n1234.25,1e-3,dog",
         "a,b,kind\r\n1.5,-2,cat\r\n1234.25,0.001,dog\r\n",
-        "\xEF\xBB\xBF"
-        "1,5;-2;cat\r1.234,25;0,001;dog\r",
+        "\uFEFF1,5;-2;cat\r1.234,25;0,001;dog\r",
         "cat\t1.5\t-2\n\n dog \t1234.25\t.001\t\n",
         "  1.5   -2 cat\n1234.25 1.0D-03   dog\n",
-        "Pets of 2020\n\n# a comment\na,b,label\n\"1.5\",\xE2\x88\x92"
-        "2,\"cat\"\n,,\n\"1,234.25\",0.001,dog\n",
+        "Pets of 2020\n\n# a "
+        "comment\na,b,label\n\"1.5\",\u22122,\"cat\"\n,,\n\"1,234.25\",0.001,dog\n",
         "sep=|\n1.5|-2|cat\n1234.25|0.001|dog\n",
         ",a,b,label\n0,1.5,-2,cat\n1,1234.25,0.001,dog\n",
         ",0,1,2\n0,1.5,-2,cat\n1,1234.25,0.001,dog\n",
@@ -53,7 +52,7 @@ TEST(the_label_column_can_be_named_or_counted) {
     for (size_t i = 0; i < AC_COUNT(choices); i++) {
         AC_TABLE table = {0};
         OK(load(text, strlen(text), (ac_read_options){.label_column = choices[i]}, &table));
-        ck_assert_mem_eq(table.rows.data, ((float[]){1, 2, 4, 5}), 4 * sizeof(float));
+        NEAR(largest_difference(table.rows.data, (float[]){1, 2, 4, 5}, 4), 0, 1e-12);
         ck_assert_str_eq(ac_strings_at(&table.labels, 0), "3");
     }
 }
