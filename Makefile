@@ -9,7 +9,7 @@ CFLAGS ?= -O3 -g
 PKG_CONFIG ?= pkg-config
 PYTHON ?= $(firstword $(wildcard build/venv/bin/python) python3)
 
-PACKAGES := openblas yaml-0.1 jansson zlib libjpeg libpng
+PACKAGES := openblas yaml-0.1 jansson zlib libjpeg libpng sndfile
 system_headers = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
 
 # Without errno and traps, sqrtf and comparisons vectorize; results stay IEEE.

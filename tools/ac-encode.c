@@ -14,14 +14,15 @@ static bool run_encode(ac_run *run, ac_error *error) {
 int main(int argc, char **argv) {
     const ac_tool tool = {
         .name = "ac-encode",
-        .summary = "sparse codes for rows",
+        .summary = "sparse codes, or a network's activations, for rows",
         .description =
-            "Streams rows through a dictionary, with the settings stored in it unless -s overrides "
+            "Streams rows through a model, with the settings stored in it unless -s overrides "
             "them. Lasso codes are exact; samples that did not converge are counted and reported.",
         .examples =
             "ac-sift test.tsv | ac-encode -m dict.safetensors | ac-pool -o pooled.acs\n"
-            "ac-encode -m atoms.npy -s coding.method=omp -s coding.k=10 signals.npy -o codes.npy",
-        .keys = AC_KEYS("input.normalize", "coding"),
+            "ac-encode -m atoms.npy -s coding.method=omp -s coding.k=10 signals.npy -o codes.npy\n"
+            "ac-encode -m mlp.safetensors -s encode.output=log_likelihoods feats.scp --format ark",
+        .keys = AC_KEYS("input.normalize", "coding", "sparsity.k", "encode"),
         .options = AC_OPTIONS(ac_model_options, ac_data_output_options),
         .run = run_encode,
     };

@@ -23,10 +23,11 @@ int main(int argc, char **argv) {
         .summary = "measure a model on data",
         .description = "For a classifier, gives the accuracy, the accuracy of each class and the "
                        "confusion matrix; classes are matched by name. For a dictionary, gives the "
-                       "objective and the sparsity.",
+                       "objective and the sparsity. A network adds its share of active units, and "
+                       "on aligned speech the phone error rate.",
         .examples = "ac-eval -m svm.safetensors pooled.acs --json --predictions predicted.tsv\n"
                     "ac-eval -m dict.safetensors heldout.npy",
-        .keys = AC_KEYS("input.normalize", "coding"),
+        .keys = AC_KEYS("input.normalize", "coding", "sparsity.k", "decode"),
         .options = AC_OPTIONS(ac_model_options, options, ac_report_output_options),
         .report_is_output = true,
         .run = run_eval,

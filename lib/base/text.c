@@ -27,20 +27,25 @@ int ac_find_word(const char *const *words, const char *text) {
     return -1;
 }
 
-size_t ac_spelling_distance(const char *a, const char *b) {
-    size_t costs[128];
-    size_t length = ac_min(strlen(b), AC_COUNT(costs) - 1);
-    for (size_t j = 0; j <= length; j++)
+size_t ac_edit_distance(const void *a, size_t a_count, const void *b, size_t b_count, size_t size,
+                        size_t *costs) {
+    for (size_t j = 0; j <= b_count; j++)
         costs[j] = j;
-    for (; *a; a++) {
+    for (size_t i = 0; i < a_count; i++) {
         size_t diagonal = costs[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            size_t substitute = diagonal + (*a != b[j - 1]);
-            diagonal = costs[j];
-            costs[j] = ac_min(substitute, 1 + ac_min(costs[j], costs[j - 1]));
+        for (size_t j = 0; j < b_count; j++) {
+            size_t substitute = diagonal + (memcmp((const char *)a + i * size,
+                                                   (const char *)b + j * size, size) != 0);
+            diagonal = costs[j + 1];
+            costs[j + 1] = ac_min(substitute, 1 + ac_min(costs[j + 1], costs[j]));
         }
     }
-    return costs[length];
+    return costs[b_count];
+}
+
+size_t ac_spelling_distance(const char *a, const char *b) {
+    size_t costs[128];
+    return ac_edit_distance(a, strlen(a), b, ac_min(strlen(b), AC_COUNT(costs) - 1), 1, costs);
 }
 
 char *ac_trim(char *text) {

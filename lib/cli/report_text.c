@@ -106,6 +106,7 @@ void ac_log_summary(json_t *report, double seconds) {
     AC_BUFFER title = {0};
     ac_buffer_printf(&title, "done in %.1f s", seconds);
     log_numbers(ac_buffer_text(&title), report);
+    log_numbers("training", json_object_get(report, "train"));
     log_numbers("validation", json_object_get(report, "validation"));
     log_numbers("test", json_object_get(report, "test"));
     size_t index;

@@ -3,7 +3,7 @@
 const ac_option ac_data_output_options[] = {
     {"output", 'o', "FILE",
      "The output, in the format of its extension. Default: an .acs stream on standard output"},
-    {"format", 0, "NAME", "The output's format: acs, npy, csv or tsv"},
+    {"format", 0, "NAME", "The output's format: acs, npy, csv, tsv or ark"},
     {"labels-out", 0, "FILE", "Write a label for each row, as .npy or text"},
     {0},
 };

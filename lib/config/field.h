@@ -4,6 +4,7 @@
 #define AC_CONFIG_FIELD_H
 
 #include "base/json.h"
+#include "base/text.h"
 
 enum { AC_LIST_LIMIT = 256 };
 
@@ -47,7 +48,6 @@ typedef struct {
 
 #define AC_SECTION(fields)                                                                         \
     { fields, AC_COUNT(fields) }
-#define AC_CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* Stores a validated value in its place in `settings`. Null leaves that place as it is. */
 void ac_field_store(const ac_field *field, json_t *value, void *settings);

@@ -10,7 +10,7 @@ typedef const ac_section *const *ac_schema;
 /* A NULL-terminated list of keys ("input.normalize") and whole sections ("coding"). A NULL list
  * stands for every key. */
 typedef const char *const *ac_keys;
-#define AC_KEYS(...) AC_CHOICES(__VA_ARGS__)
+#define AC_KEYS(...) AC_WORDS(__VA_ARGS__)
 
 bool ac_keys_include(ac_keys keys, const char *key);
 

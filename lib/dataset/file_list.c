@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "format/audio.h"
 #include "format/delimited.h"
 #include "format/image.h"
 
@@ -17,11 +18,14 @@
 enum { MAX_FOLDER_DEPTH = 16, MAX_FILE_BYTES = INT_MAX };
 
 /* Pictures that we cannot decode are listed too, so that they are refused by name, not lost. */
-const ac_file_kind ac_image_files = {AC_IMAGE_FILES, "images",
-                                     AC_CHOICES(".jpg", ".jpeg", ".png", ".pgm", ".ppm", ".pnm",
-                                                ".bmp", ".gif", ".tif", ".tiff", ".webp", ".heic",
-                                                ".avif"),
-                                     ac_image_matches};
+static const ac_file_kind image_files = {AC_IMAGE_FILES, "images",
+                                         AC_WORDS(".jpg", ".jpeg", ".png", ".pgm", ".ppm", ".pnm",
+                                                  ".bmp", ".gif", ".tif", ".tiff", ".webp", ".heic",
+                                                  ".avif"),
+                                         ac_image_matches};
+static const ac_file_kind audio_files = {AC_AUDIO_FILES, "recordings",
+                                         AC_WORDS(".wav", ".flac", ".sph"), ac_audio_matches};
+const ac_file_kind *const ac_file_kinds[] = {&image_files, &audio_files, NULL};
 
 typedef struct {
     ac_reader base;
@@ -140,13 +144,18 @@ static bool require_all_labelled(const list_reader *reader, ac_error *error) {
     return true;
 }
 
-ac_reader *ac_folder_open(const char *folder, const ac_file_kind *kind, ac_error *error) {
-    list_reader *reader = new_reader(kind, error);
-    return reader
-               ? finish(reader,
-                        walk(reader, folder, "", 0, error) && require_all_labelled(reader, error),
-                        error)
-               : NULL;
+ac_reader *ac_folder_open(const char *folder, ac_error *error) {
+    for (const ac_file_kind *const *kind = ac_file_kinds; *kind; kind++) {
+        list_reader *reader = new_reader(*kind, error);
+        if (!reader)
+            return NULL;
+        bool ok = walk(reader, folder, "", 0, error) && require_all_labelled(reader, error);
+        if (!ok || reader->paths.count)
+            return ac_reader_if(ok, &reader->base);
+        ac_reader_if(false, &reader->base);
+    }
+    ac_error_set(error, AC_BAD_DATA, "no samples: the folder holds no images or recordings");
+    return NULL;
 }
 
 /* Writes where an entry of the list at `list_path` lies, and returns whether it exists. */

@@ -13,13 +13,14 @@ typedef struct {
     bool (*matches)(const char *head, size_t size); /* for files with other names */
 } ac_file_kind;
 
-extern const ac_file_kind ac_image_files;
+/* Images, then audio; NULL-terminated. */
+extern const ac_file_kind *const ac_file_kinds[];
 
 /* Each of these readers gives a record for each file, with its path as the key. */
 
 /* The files under a folder, in sorted order, labelled by the subfolder at its top level. Hidden
- * files and files of other kinds are passed over. */
-ac_reader *ac_folder_open(const char *folder, const ac_file_kind *kind, ac_error *error);
+ * files are passed over, and so are all but those of the first kind that the folder holds. */
+ac_reader *ac_folder_open(const char *folder, ac_error *error);
 
 /* Whether text starts like a list of such files. `path` is the list's own. */
 bool ac_file_list_matches(const char *head, size_t size, const char *path,

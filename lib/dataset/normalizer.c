@@ -9,7 +9,8 @@ const char *const ac_normalization_names[] = {"none", "l2", "standardize", NULL}
 static const ac_field fields[] = {
     {"input.normalize", AC_CHOICE_FIELD, 0, .choices = ac_normalization_names,
      .help = "Scale each row to length 1, or each column to mean 0 and deviation 1. It never "
-             "touches codes or pooled vectors. Unset: the model's, else none"},
+             "touches codes or pooled vectors. Unset: the model's, else standardize for networks "
+             "and none for others"},
 };
 const ac_section ac_normalize_section = AC_SECTION(fields);
 
@@ -23,8 +24,10 @@ static bool allocate(ac_normalizer *normalizer, ac_normalization method, size_t 
     return ac_arena_check(arena, error);
 }
 
-bool ac_normalizer_fit(ac_normalizer *normalizer, ac_normalization method, ac_matrix rows,
+bool ac_normalizer_fit(ac_normalizer *normalizer, ac_normalization method, const ac_table *table,
                        ac_arena *arena, ac_error *error) {
+    ac_matrix rows = table->rows;
+    size_t count = table->chosen ? table->chosen_count : rows.rows;
     if (!allocate(normalizer, method, rows.cols, arena, error))
         return false;
     if (!normalizer->mean)
@@ -35,17 +38,19 @@ bool ac_normalizer_fit(ac_normalizer *normalizer, ac_normalization method, ac_ma
     if (!ac_arena_check(&scratch, error))
         return false;
     /* Sums of differences from the first row lose nothing to a large offset. */
-    for (size_t i = 0; i < rows.rows; i++) {
+    const float *origin = ac_row(rows, table->chosen ? table->chosen[0] : 0);
+    for (size_t i = 0; i < count; i++) {
+        const float *row = ac_row(rows, table->chosen ? table->chosen[i] : i);
         for (size_t k = 0; k < rows.cols; k++) {
-            double difference = (double)ac_row(rows, i)[k] - rows.data[k];
+            double difference = (double)row[k] - origin[k];
             sums[k] += difference;
             squares[k] += difference * difference;
         }
     }
     for (size_t k = 0; k < rows.cols; k++) {
-        double shift = sums[k] / (double)rows.rows;
-        float deviation = (float)sqrt(fmax(squares[k] / (double)rows.rows - shift * shift, 0));
-        normalizer->mean[k] = (float)(rows.data[k] + shift);
+        double shift = sums[k] / (double)count;
+        float deviation = (float)sqrt(fmax(squares[k] / (double)count - shift * shift, 0));
+        normalizer->mean[k] = (float)(origin[k] + shift);
         normalizer->scale[k] = deviation > 0 ? deviation : 1;
     }
     return true;

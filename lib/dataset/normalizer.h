@@ -3,6 +3,7 @@
 #define AC_DATASET_NORMALIZER_H
 
 #include "config/field.h"
+#include "dataset/table.h"
 #include "format/safetensors.h"
 
 typedef enum { AC_NORMALIZE_NONE, AC_NORMALIZE_L2, AC_NORMALIZE_STANDARDIZE } ac_normalization;
@@ -24,8 +25,8 @@ static inline bool ac_is_derived(ac_content content) {
     return content == AC_CODES || content == AC_POOLED;
 }
 
-/* Fits to training rows. A constant column gets scale 1. The arena owns the arrays. */
-bool ac_normalizer_fit(ac_normalizer *normalizer, ac_normalization method, ac_matrix rows,
+/* Fits to a table's training rows. A constant column gets scale 1. The arena owns the arrays. */
+bool ac_normalizer_fit(ac_normalizer *normalizer, ac_normalization method, const ac_table *table,
                        ac_arena *arena, ac_error *error);
 
 void ac_normalizer_apply(const ac_normalizer *normalizer, ac_matrix rows);

@@ -1,8 +1,9 @@
 #include "dataset/source.h"
 
+#include "base/log.h"
 #include "dataset/file_list.h"
+#include "dataset/label_source.h"
 #include "format/detect.h"
-#include "format/labels.h"
 #include "linalg/vector.h"
 
 #include <string.h>
@@ -16,18 +17,30 @@ typedef struct {
     ac_reader *inner;
     size_t file_rows, samples;
     bool labelled;
-    ac_strings labels;
+    ac_label_source labels;
+    size_t unaligned;
 } source_reader;
 
 const char *ac_source_name(const ac_source *source) {
     return ac_input_name(source->paths[0]);
 }
 
-static ac_reader *open_content(source_reader *reader, const char *path, ac_error *error) {
+static bool is_folder(const char *path) {
     struct stat status;
-    const ac_file_kind *kind = &ac_image_files;
-    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
-        return ac_folder_open(path, kind, error);
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+const char *ac_source_take_label_folder(ac_source *source) {
+    const char *path = source->labels_path;
+    if (!path || !is_folder(path))
+        return NULL;
+    source->labels_path = NULL;
+    return path;
+}
+
+static ac_reader *open_content(source_reader *reader, const char *path, ac_error *error) {
+    if (is_folder(path))
+        return ac_folder_open(path, error);
     size_t size;
     bool is_text;
     if (!reader->input)
@@ -36,10 +49,12 @@ static ac_reader *open_content(source_reader *reader, const char *path, ac_error
     const char *head = input ? ac_peek_head(input, &size, &is_text, error) : NULL;
     if (!head)
         return NULL;
-    if (kind->matches(head, size))
-        return ac_single_file_open(input, path, kind, error);
-    if (is_text && ac_file_list_matches(head, size, path, kind))
-        return ac_file_list_open(input, path, kind, error);
+    for (const ac_file_kind *const *kind = ac_file_kinds; *kind; kind++) {
+        if ((*kind)->matches(head, size))
+            return ac_single_file_open(input, path, *kind, error);
+        if (is_text && ac_file_list_matches(head, size, path, *kind))
+            return ac_file_list_open(input, path, *kind, error);
+    }
     return ac_rows_open(input, &reader->source.options, error);
 }
 
@@ -80,11 +95,16 @@ static bool attach_labels(source_reader *reader, ac_record *record, ac_error *er
     size_t first = reader->samples;
     reader->samples += ac_record_samples(&reader->base.header, record);
     if (reader->source.labels_path) {
-        ac_strings_clear(&record->labels);
-        for (size_t i = first; i < reader->samples && reader->samples <= reader->labels.count; i++)
-            if (!ac_strings_add(&record->labels, ac_strings_at(&reader->labels, i), error))
-                return false;
-        return true;
+        if (!ac_label_source_attach(&reader->labels, first, reader->samples - first, record, error))
+            return false;
+        if (record->labels.count || !reader->labels.by_key)
+            return true;
+        reader->unaligned++;
+        return reader->source.options.skip_unaligned ||
+               ac_fail(error, AC_BAD_DATA,
+                       "%s has no alignment for %s; -s input.skip_unaligned=true passes over such "
+                       "utterances",
+                       reader->source.labels_path, ac_buffer_text(&record->key));
     }
     if (first == 0)
         reader->labelled = record->labels.count > 0;
@@ -93,11 +113,15 @@ static bool attach_labels(source_reader *reader, ac_record *record, ac_error *er
 }
 
 static bool finish(source_reader *reader, ac_error *error) {
-    if (reader->samples == 0)
+    if (reader->unaligned)
+        ac_warn("passed over %zu of %zu utterances, which have no alignment", reader->unaligned,
+                reader->samples);
+    if (reader->samples == reader->unaligned)
         return ac_fail(error, AC_BAD_DATA, "%s: no samples", ac_source_name(&reader->source));
-    if (reader->source.labels_path && reader->labels.count != reader->samples)
+    if (reader->source.labels_path && !reader->labels.by_key &&
+        reader->labels.list.count != reader->samples)
         return ac_fail(error, AC_BAD_DATA, "%s has %zu labels, but %s has %zu samples",
-                       reader->source.labels_path, reader->labels.count,
+                       reader->source.labels_path, reader->labels.list.count,
                        ac_source_name(&reader->source), reader->samples);
     return ac_reader_end(&reader->base);
 }
@@ -111,7 +135,7 @@ static bool next(ac_reader *base, ac_record *record, ac_error *error) {
                 return fail_in_file(reader, error);
             reader->file_rows += record->rows;
             /* Past the last label, only count on, to give both numbers. */
-            if (!reader->source.labels_path || reader->samples <= reader->labels.count)
+            if (!reader->source.labels_path || record->labels.count)
                 return true;
         } else if (!reader->inner->ended) {
             return fail_in_file(reader, error);
@@ -129,22 +153,19 @@ static bool next(ac_reader *base, ac_record *record, ac_error *error) {
 static void release(ac_reader *base) {
     source_reader *reader = (source_reader *)base;
     close_file(reader);
-    ac_strings_free(&reader->labels);
+    ac_label_source_free(&reader->labels);
 }
 
 static bool start(source_reader *reader, ac_error *error) {
     const char *labels_path = reader->source.labels_path;
-    if (labels_path) {
-        AC_INPUT *input = ac_input_open(labels_path, error);
-        if (!input || !ac_labels_read(input, &reader->labels, error))
-            return ac_fail_in(error, "%s", ac_input_name(labels_path));
-    }
-    if (!open_file(reader, error))
+    if (!open_file(reader, error) ||
+        (labels_path &&
+         !ac_label_source_read(&reader->labels, labels_path, &reader->inner->header, error)))
         return false;
     reader->base.header = ac_header_copy(&reader->inner->header);
     reader->source.options.cols = reader->base.header.cols;
     if (reader->source.count > 1)
-        reader->base.header.expected = reader->labels.count;
+        reader->base.header.expected = reader->labels.list.count;
     return true;
 }
 

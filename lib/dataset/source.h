@@ -19,6 +19,9 @@ ac_reader *ac_source_open(const ac_source *source, ac_error *error);
 /* The same, taking over an input that is already open on the first path, if it is not NULL. */
 ac_reader *ac_source_open_with(const ac_source *source, ac_input **input, ac_error *error);
 
+/* If `labels_path` is a folder, as of alignments, removes it from the source and returns it. */
+const char *ac_source_take_label_folder(ac_source *source);
+
 /* What messages call the source. */
 const char *ac_source_name(const ac_source *source);
 

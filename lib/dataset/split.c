@@ -18,7 +18,8 @@ const ac_section ac_split_section = AC_SECTION(fields);
 
 static const ac_field holdout_fields[] = {
     {"train.validation", AC_NUMBER_FIELD, 0, NULL, 0, 0.9,
-     .help = "The share held out where --validation is not given. Unset: 0.02 for a dictionary"},
+     .help = "The share held out where --validation is not given. Unset: 0.02 for a dictionary, "
+             "0.1 for a network"},
 };
 const ac_section ac_holdout_section = AC_SECTION(holdout_fields);
 

@@ -6,10 +6,11 @@
 #include <string.h>
 
 bool ac_require_numbers(const ac_header *header, ac_error *error) {
-    return header->content != AC_IMAGE_FILES ||
+    return header->cols > 0 ||
            ac_fail(error, AC_BAD_DATA,
-                   "the input is images, and this tool reads rows of numbers; pipe them through "
-                   "ac-sift or ac-patches");
+                   "the input is %s, and this tool reads rows of numbers; pipe it through %s",
+                   ac_content_names[header->content],
+                   header->content == AC_IMAGE_FILES ? "ac-sift or ac-patches" : "ac-fbank");
 }
 
 typedef struct {
@@ -36,6 +37,12 @@ bool ac_table_append(ac_table *table, const ac_record *record, ac_error *error) 
             return false;
         ac_record_get_row(record, row, values);
     }
+    if (!table->header.grouped)
+        return true;
+    table->has_row_labels |= record->labels.count > 1;
+    if (!AC_GROW(table->group_ends, table->group_capacity, table->group_count + 1, error))
+        return false;
+    table->group_ends[table->group_count++] = table->rows.rows;
     return true;
 }
 
@@ -86,7 +93,25 @@ bool ac_table_sample(ac_table *table, ac_reader *reader, size_t limit, uint64_t 
                 error);
 }
 
+size_t ac_table_group_of(const ac_table *table, size_t row) {
+    size_t low = 0, high = table->group_count - 1;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (table->group_ends[middle] <= row)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+ac_matrix ac_table_group_rows(const ac_table *table, size_t group, size_t *first) {
+    *first = group ? table->group_ends[group - 1] : 0;
+    return ac_row_range(table->rows, *first, table->group_ends[group] - *first);
+}
+
 void ac_table_free(ac_table *table) {
+    free(table->group_ends);
     ac_header_free(&table->header);
     ac_strings_free(&table->labels);
     free(table->rows.data);

@@ -11,7 +11,12 @@ typedef struct {
     ac_matrix rows;
     ac_strings labels; /* one for each row, or none */
     size_t rows_seen;
-    size_t capacity;
+    size_t *group_ends; /* for records with a key: the row after each */
+    size_t group_count;
+    bool has_row_labels;  /* some group's rows have labels of their own */
+    const size_t *chosen; /* if the owner sets these, only those rows are for training */
+    size_t chosen_count;
+    size_t capacity, group_capacity;
 } ac_table;
 
 #define AC_TABLE AC_SCOPED(ac_table_free) ac_table
@@ -29,6 +34,12 @@ bool ac_table_load(ac_table *table, ac_reader *reader, ac_error *error);
  * that does not grow with the input. */
 bool ac_table_sample(ac_table *table, ac_reader *reader, size_t limit, uint64_t seed,
                      ac_error *error);
+
+/* The group that holds a row. */
+size_t ac_table_group_of(const ac_table *table, size_t row);
+
+/* A group's rows, and where they start. */
+ac_matrix ac_table_group_rows(const ac_table *table, size_t group, size_t *first);
 
 void ac_table_free(ac_table *table);
 

@@ -36,7 +36,7 @@ bool ac_constraint_update(ac_constraint *constraint, double tau, ac_matrix units
     if (!ac_pair_set_add_near(pairs, units, tau - DUAL_MARGIN, AC_DUAL_MAX_PAIRS, error))
         return false;
     for (int sweep = 0; sweep < DUAL_SWEEPS; sweep++)
-        ac_dual_sweep(units, masses, pairs->items, pairs->count, tau);
+        ac_dual_sweep((ac_dual_rows){units, .masses = masses}, pairs->items, pairs->count, tau);
     ac_dual_prune(pairs);
     ac_dual_pull(units, pairs, constraint->pull);
     return true;

@@ -9,14 +9,14 @@
 #define LINEAR_RANGE 0.2F
 
 /* u = unit(u - step_u (v - c u)), and v alike from the old u. The new length is known, so one pass
- * does it all. */
+ * does it all. `ratio` is |u| / |v| for rows that are not unit. */
 AC_INLINE void turn(float *restrict u, float *restrict v, size_t size, float cosine, float step_u,
-                    float step_v) {
+                    float step_v, float ratio) {
     float sine_squared = 1 - cosine * cosine;
     float shrink_u = 1 / sqrtf(1 + step_u * step_u * sine_squared),
           shrink_v = 1 / sqrtf(1 + step_v * step_v * sine_squared);
-    float u_own = (1 + step_u * cosine) * shrink_u, u_other = step_u * shrink_u;
-    float v_own = (1 + step_v * cosine) * shrink_v, v_other = step_v * shrink_v;
+    float u_own = (1 + step_u * cosine) * shrink_u, u_other = step_u * shrink_u * ratio;
+    float v_own = (1 + step_v * cosine) * shrink_v, v_other = step_v * shrink_v / ratio;
     for (size_t i = 0; i < size; i++) {
         float old_u = u[i];
         u[i] = u_own * old_u - u_other * v[i];
@@ -24,41 +24,57 @@ AC_INLINE void turn(float *restrict u, float *restrict v, size_t size, float cos
     }
 }
 
-AC_INLINE void sweep_body(ac_matrix units, const float *masses, ac_pair *pairs, size_t count,
-                          float tau, float *worst) {
+static void turn_exactly(ac_dual_rows all, const ac_pair *pair, float tau) {
+    size_t size = all.rows.cols;
+    float *u = ac_row(all.rows, pair->first), *v = ac_row(all.rows, pair->second);
+    ac_unit(u, u, size);
+    ac_unit(v, v, size);
+    ac_pair_step(u, v, size, all.masses[pair->first], all.masses[pair->second], tau,
+                 (uint64_t)pair->first << 32 | pair->second);
+    if (!all.lengths)
+        return;
+    ac_scale(u, all.lengths[pair->first], size);
+    ac_scale(v, all.lengths[pair->second], size);
+}
+
+AC_INLINE void sweep_body(ac_dual_rows all, ac_pair *pairs, size_t count, float tau, float *worst) {
     for (ac_pair *pair = pairs; pair < pairs + count; pair++) {
-        float *u = ac_row(units, pair->first), *v = ac_row(units, pair->second);
-        float mass_u = masses[pair->first], mass_v = masses[pair->second];
-        float cosine = ac_dot(u, v, units.cols), violation = fabsf(cosine) - tau;
+        float *u = ac_row(all.rows, pair->first), *v = ac_row(all.rows, pair->second);
+        float mass_u = all.masses[pair->first], mass_v = all.masses[pair->second];
+        float length_u = all.lengths ? all.lengths[pair->first] : 1,
+              length_v = all.lengths ? all.lengths[pair->second] : 1;
+        float cosine = ac_dot(u, v, all.rows.cols) / (length_u * length_v),
+              violation = fabsf(cosine) - tau;
         *worst = violation > *worst ? violation : *worst;
         if (violation <= 0 && pair->multiplier == 0)
             continue;
 
-        float sine_squared = 1 - cosine * cosine;
+        float sine_squared = 1 - cosine * cosine, step_u = (float)M_PI_2, step_v = step_u;
         if (violation > 0 && violation * violation > LINEAR_RANGE * LINEAR_RANGE * sine_squared) {
-            ac_unit(u, u, units.cols);
-            ac_unit(v, v, units.cols);
-            ac_pair_step(u, v, units.cols, mass_u, mass_v, tau,
-                         (uint64_t)pair->first << 32 | pair->second);
-            continue;
+            turn_exactly(all, pair, tau);
+        } else {
+            float sign = copysignf(1, pair->multiplier != 0 ? pair->multiplier : cosine);
+            float stiffness =
+                (sine_squared > 1e-4F ? sine_squared : 1e-4F) * (1 / mass_u + 1 / mass_v);
+            float size = sign * pair->multiplier + (sign * cosine - tau) / stiffness;
+            float multiplier = size > 0 ? sign * size : 0;
+            step_u = (multiplier - pair->multiplier) / mass_u;
+            step_v = (multiplier - pair->multiplier) / mass_v;
+            pair->multiplier = multiplier;
+            turn(u, v, all.rows.cols, cosine, step_u, step_v, length_u / length_v);
         }
-        float sign = copysignf(1, pair->multiplier != 0 ? pair->multiplier : cosine);
-        float stiffness = (sine_squared > 1e-4F ? sine_squared : 1e-4F) * (1 / mass_u + 1 / mass_v);
-        float size = sign * pair->multiplier + (sign * cosine - tau) / stiffness;
-        float multiplier = size > 0 ? sign * size : 0, change = multiplier - pair->multiplier;
-        pair->multiplier = multiplier;
-        turn(u, v, units.cols, cosine, change / mass_u, change / mass_v);
+        if (!all.paths)
+            continue;
+        all.paths[pair->first] += fabsf(step_u);
+        all.paths[pair->second] += fabsf(step_v);
     }
 }
-AC_VECTORIZED(sweep,
-              (ac_matrix units, const float *masses, ac_pair *pairs, size_t count, float tau,
-               float *worst),
-              (units, masses, pairs, count, tau, worst))
+AC_VECTORIZED(sweep, (ac_dual_rows all, ac_pair *pairs, size_t count, float tau, float *worst),
+              (all, pairs, count, tau, worst))
 
-double ac_dual_sweep(ac_matrix units, const float *masses, ac_pair *pairs, size_t count,
-                     double tau) {
+double ac_dual_sweep(ac_dual_rows rows, ac_pair *pairs, size_t count, double tau) {
     float worst = -1;
-    sweep(units, masses, pairs, count, (float)tau, &worst);
+    sweep(rows, pairs, count, (float)tau, &worst);
     return worst;
 }
 

@@ -69,8 +69,8 @@ static void sweep(separation *work, double tau, int scan) {
         if (scan > 0)
             undershoot = fmin(ldexp(1e-5, scan), AC_TIGHT_MARGIN / 2);
         double aim = fmax(tau - undershoot, 0);
-        if (ac_dual_sweep(work->units, work->masses, pairs->items, pairs->count, aim) <
-            fmax((tau - aim) / 2, 2e-7))
+        if (ac_dual_sweep((ac_dual_rows){work->units, .masses = work->masses}, pairs->items,
+                          pairs->count, aim) < fmax((tau - aim) / 2, 2e-7))
             break;
     }
 }

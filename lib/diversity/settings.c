@@ -8,11 +8,11 @@ static const ac_field fields[] = {
      .help = "The largest |cos| allowed between two components; 1 is no constraint"},
     {"diversity.layer_tau", AC_NUMBER_MAP_FIELD, AT(layer_tau), "{}", 0, 1,
      .help = "Exceptions to tau, by matrix name or glob"},
-    {"diversity.solver", AC_CHOICE_FIELD, AT(solver), "dual", .choices = AC_CHOICES("dual", "admm"),
+    {"diversity.solver", AC_CHOICE_FIELD, AT(solver), "dual", .choices = AC_WORDS("dual", "admm"),
      .help = "One multiplier per pair, or the paper's ADMM"},
     {"diversity.rho", AC_NUMBER_FIELD, AT(rho), "1", 1e-6, 1e6,
      .help = "ADMM's penalty, relative to the curvature of the loss"},
-    {"diversity.pairs", AC_CHOICE_FIELD, AT(pairs), "tight", .choices = AC_CHOICES("tight", "all"),
+    {"diversity.pairs", AC_CHOICE_FIELD, AT(pairs), "tight", .choices = AC_WORDS("tight", "all"),
      .help = "Which pairs ADMM keeps state for: those near tau, or all, as printed"},
 };
 const ac_section ac_diversity_section = AC_SECTION(fields);

@@ -3,6 +3,7 @@
 #include "format/acs.h"
 #include "format/csv.h"
 #include "format/idx.h"
+#include "format/kaldi.h"
 #include "format/model_file.h"
 #include "format/npy.h"
 
@@ -20,6 +21,7 @@ static const read_format binary_formats[] = {
     {ac_npy_matches, ac_npy_open},
     {ac_safetensors_matches, ac_tensor_open},
     {ac_idx_matches, ac_idx_open},
+    {ac_kaldi_binary_matches, ac_kaldi_open},
 };
 
 static bool looks_like_text(const char *head, size_t size) {
@@ -53,7 +55,8 @@ ac_reader *ac_rows_open(ac_input *input, const ac_read_options *options, ac_erro
     if (!head)
         return NULL;
     if (is_text)
-        return ac_csv_open(input, options, error);
+        return (ac_kaldi_text_matches(head, size) ? ac_kaldi_open : ac_csv_open)(input, options,
+                                                                                 error);
     const read_format *format = binary_format_of(head, size);
     if (format)
         return format->open(input, options, error);

@@ -46,6 +46,27 @@ ac_input *ac_input_open(const char *path, ac_error *error) {
     return input;
 }
 
+ac_input *ac_input_open_regular(const char *path, ac_error *error) {
+    struct stat status;
+    if (strcmp(path, "-") != 0 && (stat(path, &status) != 0 || S_ISREG(status.st_mode)))
+        return ac_input_open(path, error);
+    ac_error_set(error, AC_BAD_DATA, "not a regular file");
+    return NULL;
+}
+
+bool ac_input_seek(ac_input *input, size_t offset, ac_error *error) {
+    size_t size = input->unfetched == SIZE_MAX ? SIZE_MAX / 2
+                                               : input->unfetched + (size_t)gztell(input->file);
+    gzclearerr(input->file);
+    if (offset > size || gzseek(input->file, (z_off_t)offset, SEEK_SET) < 0)
+        return ac_fail(error, AC_BAD_DATA, "has no byte %zu", offset);
+    if (input->unfetched != SIZE_MAX)
+        input->unfetched = size - offset;
+    input->start = input->ahead.size;
+    input->drained = false;
+    return true;
+}
+
 void ac_input_close(ac_input **input) {
     if (!*input)
         return;

@@ -10,6 +10,12 @@ typedef struct ac_input ac_input;
 /* "-" is standard input. */
 ac_input *ac_input_open(const char *path, ac_error *error);
 
+/* The same for a path that came out of a file: it must be a regular file, which cannot block. */
+ac_input *ac_input_open_regular(const char *path, ac_error *error);
+
+/* Moves to an offset in such a file. */
+bool ac_input_seek(ac_input *input, size_t offset, ac_error *error);
+
 void ac_input_close(ac_input **input);
 #define AC_INPUT AC_SCOPED(ac_input_close) ac_input
 

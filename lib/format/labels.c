@@ -82,6 +82,12 @@ size_t ac_label_numbers(const char *label, float *values, size_t limit) {
     return count;
 }
 
+bool ac_read_target(const char *label, float *values, size_t count, ac_error *error) {
+    return ac_label_numbers(label, values, count) == count ||
+           ac_fail(error, AC_BAD_DATA, "the target '%.60s' is not %zu finite number%s", label,
+                   count, count == 1 ? "" : "s");
+}
+
 /* A first line is a heading if it never comes again, and is either a usual one or the only text
  * among numbers. */
 static bool starts_with_heading(const ac_strings *lines) {

@@ -16,4 +16,7 @@ bool ac_labels_write(ac_output *output, const ac_strings *labels, ac_error *erro
 /* Reads a label as numbers, storing up to `limit`. Returns how many it has, or 0 if it is text. */
 size_t ac_label_numbers(const char *label, float *values, size_t limit);
 
+/* The same for a regression's target, which must have exactly `count` numbers. */
+bool ac_read_target(const char *label, float *values, size_t count, ac_error *error);
+
 #endif

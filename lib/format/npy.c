@@ -133,19 +133,11 @@ static bool write_start(ac_writer *writer, ac_error *error) {
            ac_output_write_buffer(writer->output, &writer->scratch, error);
 }
 
-static bool write_record(ac_writer *writer, const ac_record *record, ac_error *error) {
-    for (size_t row = 0; row < record->rows; row++)
-        if (!ac_output_write(writer->output, ac_writer_row(writer, record, row),
-                             record->cols * sizeof(float), error))
-            return false;
-    return true;
-}
-
 static bool write_end(ac_writer *writer, ac_error *error) {
     append_writer_header(writer);
     return ac_buffer_check(&writer->scratch, error) &&
            ac_output_rewrite(writer->output, 0, writer->scratch.data, writer->scratch.size, error);
 }
 
-const ac_write_format ac_npy_format = {"npy", .start = write_start, .put = write_record,
+const ac_write_format ac_npy_format = {"npy", .start = write_start, .put = ac_write_dense_rows,
                                        .finish = write_end};

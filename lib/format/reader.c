@@ -8,12 +8,14 @@ static const ac_field fields[] = {
      .help = "The CSV column that holds labels: a name, an index from 0 (-1 is the last), or none. "
              "Unset: a column named label, class, target or y, else the only text column"},
     {"input.header", AC_CHOICE_FIELD, AT(header), "auto",
-     .choices = AC_CHOICES("auto", "true", "false"),
+     .choices = AC_WORDS("auto", "true", "false"),
      .help = "Whether a CSV file has a row of column names"},
     {"input.decimal", AC_CHOICE_FIELD, AT(decimal), "auto",
-     .choices = AC_CHOICES("auto", "point", "comma"), .help = "The decimal mark of a CSV file"},
+     .choices = AC_WORDS("auto", "point", "comma"), .help = "The decimal mark of a CSV file"},
     {"input.tensor", AC_TEXT_FIELD, AT(tensor),
      .help = "Which array to read from a file that holds several"},
+    {"input.skip_unaligned", AC_BOOLEAN_FIELD, AT(skip_unaligned), "false",
+     .help = "Pass over utterances that the alignments in --labels lack"},
 };
 const ac_section ac_read_section = AC_SECTION(fields);
 

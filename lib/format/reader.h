@@ -48,6 +48,7 @@ typedef struct {
     ac_tristate header;
     ac_decimal_mark decimal;
     const char *tensor;
+    bool skip_unaligned;
     size_t cols; /* the width that a model expects, for formats that store none */
 } ac_read_options;
 

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const ac_content_names[] = {"rows",   "sift",   "patches", "codes",
-                                        "pooled", "images", NULL};
+const char *const ac_content_names[] = {"rows",   "sift",   "patches", "codes", "pooled",
+                                        "frames", "images", "audio",   NULL};
 
 ac_header ac_header_copy(const ac_header *header) {
     json_incref(header->lineage);
@@ -49,7 +49,7 @@ json_t *ac_header_to_json(const ac_header *header) {
 
 bool ac_header_from_json(ac_header *header, json_t *object, ac_error *error) {
     int content = ac_find_word(ac_content_names, ac_json_get_text(object, "content"));
-    if (content < 0 || content == AC_IMAGE_FILES)
+    if (content < 0 || content >= AC_IMAGE_FILES)
         return ac_fail(error, AC_BAD_DATA, "holds '%s', which this version does not know",
                        ac_json_get_text(object, "content"));
     ac_header read = {

@@ -16,7 +16,10 @@ typedef enum {
     AC_PATCHES,
     AC_CODES,
     AC_POOLED,
-    AC_IMAGE_FILES, /* not yet decoded, and never stored */
+    AC_FRAMES,
+    /* Files not yet decoded. These have no columns, and are never stored. */
+    AC_IMAGE_FILES,
+    AC_AUDIO_FILES,
 } ac_content;
 
 /* By ac_content; NULL-terminated. */
@@ -37,6 +40,11 @@ typedef struct {
     size_t expected; /* samples, for progress only; 0 if unknown */
     json_t *lineage; /* the stages that made the data, first to last; NULL if unknown */
 } ac_header;
+
+/* Whether each record is a sequence of rows, such as the frames of an utterance. */
+static inline bool ac_has_utterances(const ac_header *header) {
+    return header->grouped && header->cols && !header->scales && header->content != AC_POOLED;
+}
 
 /* A copy that shares the lineage. Free each with ac_header_free(). */
 ac_header ac_header_copy(const ac_header *header);

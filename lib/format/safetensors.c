@@ -214,6 +214,19 @@ bool ac_tensors_get_matrix(const ac_tensors *tensors, const char *name, ac_arena
     return ac_arena_check(arena, error) && ac_tensors_fill(tensors, name, *matrix, error);
 }
 
+bool ac_transfer_state(const ac_state_part *parts, size_t count, const char *prefix,
+                       ac_tensors *save_to, const ac_tensors *restore_from, ac_error *error) {
+    for (size_t i = 0; i < count; i++) {
+        char name[256];
+        snprintf(name, sizeof name, "%s%s%s", prefix ? prefix : "", prefix ? "." : "",
+                 parts[i].name);
+        if (save_to ? !ac_tensors_add_matrix(save_to, name, parts[i].values, error)
+                    : !ac_tensors_fill(restore_from, name, parts[i].values, error))
+            return false;
+    }
+    return true;
+}
+
 void ac_tensors_free(ac_tensors *tensors) {
     free(tensors->items);
     json_decref(tensors->metadata);

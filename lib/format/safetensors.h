@@ -51,6 +51,17 @@ bool ac_tensors_get_matrix(const ac_tensors *tensors, const char *name, ac_arena
 bool ac_tensors_fill(const ac_tensors *tensors, const char *name, ac_matrix target,
                      ac_error *error);
 
+/* A piece of a trainer's state. */
+typedef struct {
+    const char *name;
+    ac_matrix values;
+} ac_state_part;
+
+/* Adds the parts to `save_to`, or if that is NULL fills them from `restore_from`. Their tensors
+ * are named PREFIX.NAME, or NAME for a NULL prefix. */
+bool ac_transfer_state(const ac_state_part *parts, size_t count, const char *prefix,
+                       ac_tensors *save_to, const ac_tensors *restore_from, ac_error *error);
+
 void ac_tensors_free(ac_tensors *tensors);
 
 #endif

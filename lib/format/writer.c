@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "format/acs.h"
 #include "format/csv.h"
+#include "format/kaldi.h"
 #include "format/labels.h"
 #include "format/npy.h"
 
@@ -11,7 +12,7 @@
 #include <string.h>
 
 static const ac_write_format *const formats[] = {&ac_acs_format, &ac_npy_format, &ac_csv_format,
-                                                 &ac_tsv_format};
+                                                 &ac_tsv_format, &ac_kaldi_format};
 
 const ac_write_format *ac_write_format_for(const char *path, const char *name, ac_error *error) {
     const char *dot = strrchr(path, '.'), *extension = dot ? dot + 1 : "";
@@ -50,10 +51,24 @@ ac_writer *ac_writer_open(ac_output *output, const ac_write_format *format, cons
     return writer;
 }
 
+/* Labels beside an archive are a text archive with the same keys. */
+static bool write_alignment(ac_writer *writer, const ac_record *record, ac_error *error) {
+    AC_BUFFER line = {0};
+    ac_kaldi_append_key(&line, writer, record);
+    for (size_t row = 0; row < record->rows; row++) {
+        ac_buffer_append(&line, " ", 1);
+        ac_kaldi_append_word(&line, ac_record_label(record, row));
+    }
+    ac_buffer_append(&line, "\n", 1);
+    return ac_output_write_buffer(writer->labels_output, &line, error);
+}
+
 static bool keep_labels(ac_writer *writer, const ac_record *record, ac_error *error) {
     if (record->labels.count == 0)
         return ac_fail(error, AC_BAD_DATA, "%s: the data has no labels to write",
                        ac_output_path(writer->labels_output));
+    if (writer->format == &ac_kaldi_format)
+        return write_alignment(writer, record, error);
     for (size_t row = 0; row < record->rows; row++)
         if (!ac_strings_add(&writer->labels, ac_record_label(record, row), error))
             return false;
@@ -85,7 +100,7 @@ bool ac_writer_finish(ac_writer *writer, ac_error *error) {
         ac_info(".%s holds no labels; --labels-out FILE writes them", writer->format->name);
     ac_buffer_truncate(&writer->scratch, 0);
     return (!writer->format->finish || writer->format->finish(writer, error)) &&
-           (!writer->labels_output ||
+           (!writer->labels.count ||
             ac_labels_write(writer->labels_output, &writer->labels, error));
 }
 
@@ -114,6 +129,14 @@ bool ac_write_matrix(ac_output *output, const ac_write_format *format, ac_matrix
             return false;
     }
     return writer && ac_writer_finish(writer, error);
+}
+
+bool ac_write_dense_rows(ac_writer *writer, const ac_record *record, ac_error *error) {
+    for (size_t row = 0; row < record->rows; row++)
+        if (!ac_output_write(writer->output, ac_writer_row(writer, record, row),
+                             record->cols * sizeof(float), error))
+            return false;
+    return true;
 }
 
 const float *ac_writer_row(ac_writer *writer, const ac_record *record, size_t row) {

@@ -52,6 +52,9 @@ void ac_writer_close(ac_writer **writer);
 bool ac_write_matrix(ac_output *output, const ac_write_format *format, ac_matrix matrix,
                      ac_error *error);
 
+/* For formats: writes a record's rows in full, as float32. */
+bool ac_write_dense_rows(ac_writer *writer, const ac_record *record, ac_error *error);
+
 /* For formats: a row in full, valid until the next call. */
 const float *ac_writer_row(ac_writer *writer, const ac_record *record, size_t row);
 

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static const ac_model_kind *const kinds[] = {&ac_dictionary_kind, &ac_svm_kind};
+static const ac_model_kind *const kinds[] = {&ac_dictionary_kind, &ac_svm_kind, &ac_mlp_kind};
 
 /* Someone else's file stands for a dictionary without settings. */
 static bool become_dictionary(ac_model_file *file, ac_matrix atoms, ac_error *error) {

@@ -54,7 +54,7 @@ struct ac_model_kind {
                      ac_error *error);
 };
 
-extern const ac_model_kind ac_dictionary_kind, ac_svm_kind;
+extern const ac_model_kind ac_dictionary_kind, ac_svm_kind, ac_mlp_kind;
 
 /* Loads one of our models, or any matrix as a dictionary. `config` adopts its settings. */
 bool ac_model_load(ac_model *model, const char *path, ac_config *config, ac_error *error);

@@ -6,7 +6,11 @@
 
 extern const ac_section *const ac_all_sections[];
 
+/* What ac-encode writes for a network. */
+extern const ac_section ac_encode_section;
+
 /* The keys of every tool that reads rows. */
-#define AC_READ_KEYS "input.label_column", "input.header", "input.decimal", "input.tensor"
+#define AC_READ_KEYS                                                                               \
+    "input.label_column", "input.header", "input.decimal", "input.tensor", "input.skip_unaligned"
 
 #endif

@@ -44,7 +44,7 @@ bool ac_prepare_table(const ac_model_kind *kind, const ac_training *training,
     ac_config_put(config, "input.normalize", json_string(ac_normalization_names[method]));
     json_object_set_new(file->facts, "config", config);
     json_object_set_new(file->facts, "input", ac_header_to_json(&table->header));
-    if (!ac_normalizer_fit(normalizer, method, table->rows, &file->tensors.arena, error))
+    if (!ac_normalizer_fit(normalizer, method, table, &file->tensors.arena, error))
         return false;
     ac_normalizer_apply(normalizer, table->rows);
     return ac_normalizer_save(normalizer, &file->tensors, error);
@@ -73,18 +73,23 @@ bool ac_open_journal(ac_journal *journal, const ac_training *training, const ac_
     return ac_journal_open(journal, &training->journal, identity, error);
 }
 
+bool ac_require_labels(const ac_table *table, const char *option, ac_error *error) {
+    return table->labels.count > 0 ||
+           ac_fail(error, AC_BAD_DATA,
+                   "the data has no labels; give %s FILE, or for a CSV file set input.label_column",
+                   option);
+}
+
 bool ac_find_classes(const ac_table *table, ac_classes *classes, ac_arena *arena,
                      uint32_t **numbers, ac_error *error) {
-    if (table->labels.count == 0)
-        return ac_fail(
-            error, AC_BAD_DATA,
-            "the data has no labels; give --labels FILE, or for a CSV file set input.label_column");
-    if (!ac_classes_find(classes, &table->labels, arena, numbers, error))
+    if (!ac_require_labels(table, "--labels", error) ||
+        !ac_classes_find(classes, &table->labels, arena, numbers, error))
         return false;
     size_t count = ac_classes_count(classes);
     if (count > 100 && 2 * count > table->labels.count)
         return ac_fail(error, AC_BAD_DATA,
-                       "%zu samples have %zu different labels, such as '%s'; these are not classes",
+                       "%zu samples have %zu different labels, such as '%s'; these are not classes "
+                       "(ac-mlp-train regresses with mlp.loss=squared)",
                        table->labels.count, count, ac_class_name(classes, count / 2));
     return count > 1 ||
            ac_fail(error, AC_BAD_DATA, "every sample is of class '%s'; a classifier needs two",

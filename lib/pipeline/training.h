@@ -24,6 +24,9 @@ void ac_store_hash(ac_model_file *file, const char *key, const char *checksum);
 bool ac_open_journal(ac_journal *journal, const ac_training *training, const ac_model_file *file,
                      const ac_table *table, const ac_table *held_out, ac_error *error);
 
+/* For kinds: fails, naming the option that gives them, unless the table has labels. */
+bool ac_require_labels(const ac_table *table, const char *option, ac_error *error);
+
 /* For kinds: the classes of a table's labels, as ac_classes_find() gives them. Fails unless there
  * are at least two. */
 bool ac_find_classes(const ac_table *table, ac_classes *classes, ac_arena *arena,

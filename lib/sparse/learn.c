@@ -196,42 +196,31 @@ static bool log_step(learner *state, ac_journal *journal, size_t steps_done, jso
     return ac_journal_log(journal, json_incref(entry), error);
 }
 
-typedef struct {
-    const char *name;
-    ac_matrix values;
-} state_part;
-
-enum { STATE_PARTS = 7 };
-
-static void list_state(learner *state, state_part parts[static STATE_PARTS]) {
+static bool transfer(learner *state, ac_tensors *save_to, const ac_tensors *restore_from,
+                     ac_error *error) {
     ac_surrogate *surrogate = &state->surrogate;
     size_t count = surrogate->units.rows;
-    parts[0] = (state_part){"directions", surrogate->units};
-    parts[1] = (state_part){"lengths", {surrogate->lengths, count, 1}};
-    parts[2] = (state_part){"masses", {surrogate->masses, count, 1}};
-    parts[3] = (state_part){"code_products", surrogate->code_products};
-    parts[4] = (state_part){"sample_products", surrogate->sample_products};
-    parts[5] = (state_part){"unused_for", {state->unused_for, count, 1}};
-    parts[6] = (state_part){"tau_bound", {&state->tau_bound, 1, 1}};
+    const ac_state_part parts[] = {
+        {"directions", surrogate->units},
+        {"lengths", {surrogate->lengths, count, 1}},
+        {"masses", {surrogate->masses, count, 1}},
+        {"code_products", surrogate->code_products},
+        {"sample_products", surrogate->sample_products},
+        {"unused_for", {state->unused_for, count, 1}},
+        {"tau_bound", {&state->tau_bound, 1, 1}},
+    };
+    return ac_transfer_state(parts, AC_COUNT(parts), NULL, save_to, restore_from, error);
 }
 
 static bool save_state(void *trainer, ac_tensors *tensors, ac_error *error) {
     learner *state = trainer;
-    state_part parts[STATE_PARTS];
-    list_state(state, parts);
-    for (size_t i = 0; i < STATE_PARTS; i++)
-        if (!ac_tensors_add_matrix(tensors, parts[i].name, parts[i].values, error))
-            return false;
-    return ac_constraint_save(&state->constraint, "constraint", tensors, error);
+    return transfer(state, tensors, NULL, error) &&
+           ac_constraint_save(&state->constraint, "constraint", tensors, error);
 }
 
 static bool restore_state(learner *state, const ac_tensors *tensors, ac_error *error) {
-    state_part parts[STATE_PARTS];
-    list_state(state, parts);
-    for (size_t i = 0; i < STATE_PARTS; i++)
-        if (!ac_tensors_fill(tensors, parts[i].name, parts[i].values, error))
-            return false;
-    return ac_constraint_restore(&state->constraint, "constraint", tensors, error);
+    return transfer(state, NULL, tensors, error) &&
+           ac_constraint_restore(&state->constraint, "constraint", tensors, error);
 }
 
 static bool run_steps(learner *state, ac_journal *journal, ac_error *error) {

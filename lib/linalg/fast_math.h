@@ -1,0 +1,34 @@
+/* Exponentials that the compiler can vectorize, to about two float roundings. */
+#ifndef AC_LINALG_FAST_MATH_H
+#define AC_LINALG_FAST_MATH_H
+
+#include "linalg/cpu.h"
+
+#include <stdint.h>
+#include <string.h>
+
+AC_INLINE float ac_exp(float x) {
+    x = x < -80 ? -80 : x > 80 ? 80 : x; /* lets NaN through, and gives no denormal */
+    /* x = n log 2 + r. Adding 1.5 * 2^23 rounds n into the low bits. */
+    float shifted = x * 1.44269504F + 12582912.0F, n = shifted - 12582912.0F;
+    float r = x - n * 0.693359375F + n * 2.12194440e-4F;
+    float series =
+        1 + r * (1 + r * (1.0F / 2 +
+                          r * (1.0F / 6 + r * (1.0F / 24 + r * (1.0F / 120 + r * (1.0F / 720))))));
+    uint32_t bits;
+    memcpy(&bits, &shifted, sizeof bits);
+    bits = (bits + 127) << 23;
+    float power;
+    memcpy(&power, &bits, sizeof power);
+    return series * power;
+}
+
+AC_INLINE float ac_sigmoid(float x) {
+    return 1 / (1 + ac_exp(-x));
+}
+
+AC_INLINE float ac_tanh(float x) {
+    return 2 / (1 + ac_exp(-2 * x)) - 1;
+}
+
+#endif

@@ -1,0 +1,122 @@
+#include "pipeline/network_training.h"
+
+#include "dataset/split.h"
+#include "nn/losses.h"
+#include "nn/stepper.h"
+
+#include <string.h>
+
+#define HELD_OUT_SHARE 0.1
+
+/* Writes each row's ac_part. */
+static bool hold_out(const ac_network_data *data, const ac_config *config, uint32_t *row_parts,
+                     ac_error *error) {
+    const ac_table *table = &data->train;
+    double share = HELD_OUT_SHARE;
+    ac_config_read(config, &ac_holdout_section, &share);
+    bool by_group = table->group_count > 0 && table->group_count < table->rows.rows;
+    ac_strata strata = {by_group ? table->group_count : table->rows.rows,
+                        by_group ? NULL : data->labels, &data->classes};
+    if (!ac_split(&(ac_split_settings){.train_fraction = 1 - share}, strata, ac_config_seed(config),
+                  row_parts, error))
+        return false;
+    /* Backwards, so that no group's part is overwritten before it is spread over its rows. */
+    for (size_t row = table->rows.rows; by_group && row-- > 0;)
+        row_parts[row] = row_parts[ac_table_group_of(table, row)];
+    return true;
+}
+
+static bool order_samples(ac_network_data *data, const ac_training *training, ac_error *error) {
+    size_t own = data->train.rows.rows, total = own + data->held_out.rows.rows;
+    uint32_t *parts = AC_NEW(&data->arena, uint32_t, total);
+    data->rows = AC_NEW(&data->arena, size_t, total);
+    if (!ac_arena_check(&data->arena, error) ||
+        (!training->validation && !hold_out(data, training->config, parts, error)))
+        return false;
+    for (size_t row = 0; row < own; row++)
+        if (parts[row] == AC_TRAIN_PART)
+            data->rows[data->train_count++] = row;
+    for (size_t row = 0; row < total; row++)
+        if (row >= own || parts[row] != AC_TRAIN_PART)
+            data->rows[data->train_count + data->validation_count++] = row;
+    return data->train_count > 0 ||
+           ac_fail(error, AC_BAD_DATA, "no samples are left for training; lower train.validation");
+}
+
+static bool number_labels(ac_network_data *data, ac_error *error) {
+    uint32_t *own;
+    size_t count = data->train.rows.rows;
+    if (!ac_find_classes(&data->train, &data->classes, &data->arena, &own, error))
+        return false;
+    if (!(data->labels = AC_NEW(&data->arena, uint32_t, count + data->held_out.rows.rows)))
+        return ac_fail_memory(error);
+    memcpy(data->labels, own, count * sizeof *own);
+    for (size_t i = 0; i < data->held_out.labels.count; i++) {
+        const json_t *number =
+            json_object_get(data->classes.numbers, ac_strings_at(&data->held_out.labels, i));
+        data->labels[count + i] = number ? (uint32_t)json_integer_value(number) : AC_UNKNOWN_CLASS;
+    }
+    return true;
+}
+
+bool ac_network_data_load(ac_network_data *data, const ac_model_kind *kind,
+                          const ac_training *training, bool has_classes, ac_model_file *file,
+                          ac_error *error) {
+    if (!ac_table_load(&data->train, training->data, error) ||
+        !ac_require_labels(&data->train, "--labels", error) ||
+        (training->validation &&
+         !(ac_table_load(&data->held_out, training->validation, error) &&
+           ac_require_labels(&data->held_out, "--validation-labels", error))) ||
+        (has_classes && !number_labels(data, error)) || !order_samples(data, training, error))
+        return false;
+    data->train.chosen = data->rows;
+    data->train.chosen_count = data->train_count;
+    if (!ac_prepare_table(kind, training, AC_NORMALIZE_STANDARDIZE, &data->train, &data->normalizer,
+                          file, error))
+        return false;
+    ac_normalizer_apply(&data->normalizer, data->held_out.rows);
+    if (has_classes)
+        json_object_set(file->facts, "classes", data->classes.names);
+    ac_json_set_count(training->report, "samples", data->train_count);
+    return true;
+}
+
+const ac_table *ac_network_sample(const ac_network_data *data, size_t sample, size_t *row) {
+    bool own = data->rows[sample] < data->train.rows.rows;
+    *row = data->rows[sample] - (own ? 0 : data->train.rows.rows);
+    return own ? &data->train : &data->held_out;
+}
+
+void ac_network_data_free(ac_network_data *data) {
+    ac_table_free(&data->train);
+    ac_table_free(&data->held_out);
+    ac_classes_free(&data->classes);
+    ac_arena_free(&data->arena);
+}
+
+static bool load_start(ac_parameters *parameters, const char *path, ac_model_file *file,
+                       ac_error *error) {
+    AC_MODEL_FILE start = {0};
+    if (!ac_model_file_load(&start, path, error))
+        return false;
+    json_t *classes = json_object_get(start.facts, "classes");
+    if (classes && !json_equal(classes, json_object_get(file->facts, "classes")))
+        return ac_fail(error, AC_BAD_DATA, "%s was trained on other classes than the data has",
+                       path);
+    ac_store_hash(file, "train.init", start.checksum);
+    return ac_parameters_load(parameters, &start.tensors, error) || ac_fail_in(error, "%s", path);
+}
+
+bool ac_start_network(ac_fit_task *task, const ac_training *training, ac_model_file *file,
+                      ac_error *error) {
+    ac_config_read(training->config, &ac_train_section, &task->settings);
+    ac_config_read(training->config, &ac_diversity_section, &task->diversity);
+    task->seed = ac_config_seed(training->config);
+    if (!ac_parameters_allocate(task->parameters, true, error))
+        return false;
+    json_auto_t *taus = ac_network_taus(task->parameters, &task->diversity);
+    json_object_set(file->facts, "constraints", taus);
+    ac_parameters_randomize(task->parameters, task->seed);
+    return ac_check_layer_tau(&task->diversity, taus, error) &&
+           (!task->settings.init || load_start(task->parameters, task->settings.init, file, error));
+}
