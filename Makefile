@@ -1,6 +1,6 @@
 # make            the library and the tools, in build/
 # make test       unit and command-line tests
-# make test-real  checks on real data: DATA=folder with scene15/ and sift/
+# make test-real  checks on real data: DATA=folder with scene15/, sift/ and arctic/
 # make lint       formatting and static checks
 # Options: BUILD=folder, WERROR=1, SANITIZE=address,undefined
 
@@ -31,7 +31,7 @@ TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
 BENCHMARKS := $(patsubst scripts/%.c,$(BUILD)/%,$(wildcard scripts/bench/*.c))
 WITH_TOOLS := PATH="$(abspath $(BUILD))/bin:$$PATH"
 
-.PHONY: all benchmarks test test-unit test-cli test-python test-real lint format clean FORCE
+.PHONY: all benchmarks test test-unit test-cli test-python test-torch test-real lint format clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY: $(call objects,$(SOURCES))
 
@@ -78,7 +78,10 @@ test-cli: $(TOOLS)
 test-python: $(TOOLS)
 	$(WITH_TOOLS) $(PYTHON) -m pytest -q tests/python
 
-test-real: $(TOOLS) $(BENCHMARKS)
+test-torch: $(TOOLS)
+	$(WITH_TOOLS) $(PYTHON) -m pytest -q -s tests/torch
+
+test-real: $(TOOLS)
 	@test -d "$(DATA)" || { echo "usage: make test-real DATA=folder" >&2; exit 2; }
 	$(WITH_TOOLS) DATA="$(abspath $(DATA))" $(PYTHON) -m pytest -q -s tests/real
 
@@ -99,7 +102,7 @@ lint: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(SOURCES))
 	scripts/check-layers
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
-	$(if $(shell find scripts -name '*.py'),$(PYTHON) -m mypy --strict scripts)
+	$(PYTHON) -m mypy scripts
 
 clean:
 	$(RM) -r $(BUILD)

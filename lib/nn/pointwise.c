@@ -172,7 +172,7 @@ ac_value *ac_keep_largest(ac_tape *tape, size_t k, ac_value *input) {
     unary_node *node = record(tape, keep_backward, input);
     if (!node)
         return NULL;
-#pragma omp parallel for num_threads(ac_threads())
+#pragma omp parallel for num_threads(ac_matrix_size(input->data) > SPAN / 8 ? ac_threads() : 1)
     for (size_t row = 0; row < input->data.rows; row++)
         keep_row(ac_row(input->data, row), ac_row(node->base.output.data, row), input->data.cols,
                  k);

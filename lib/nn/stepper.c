@@ -77,8 +77,9 @@ static bool update_free_weights(const ac_update_rule *rule, ac_update_span span)
 static bool constrain(ac_stepper *stepper, ac_error *error) {
     size_t failed = SIZE_MAX;
     double started = ac_now();
-#pragma omp parallel for schedule(dynamic)                                                         \
-    num_threads(2 * stepper->matrix_count > (size_t)ac_threads() ? ac_threads() : 1)
+    bool shared_out =
+        stepper->parameters->size > SPAN && 2 * stepper->matrix_count > (size_t)ac_threads();
+#pragma omp parallel for schedule(dynamic) num_threads(shared_out ? ac_threads() : 1)
     for (size_t i = 0; i < stepper->matrix_count; i++) {
         ac_error failure;
         if (ac_unit_rows_constrain(&stepper->matrices[i], &failure))

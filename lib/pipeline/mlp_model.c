@@ -10,12 +10,16 @@
 #include "pipeline/sections.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { BATCH = 512 };
 
 /* tanh and sigmoid units are never exactly off. */
 #define SMOOTH_ACTIVITY 0.01F
+
+/* The log score of a state that has no training frames. */
+#define NEVER_SEEN (-1e10F)
 
 typedef enum { HIDDEN, SCORES, LOG_POSTERIORS, LOG_LIKELIHOODS } network_output;
 static const char *const output_names[] = {"hidden", "scores", "log_posteriors", "log_likelihoods",
@@ -42,7 +46,8 @@ typedef struct {
     encode_settings settings;
     size_t context;
     float *log_priors;
-    ac_tape *tapes; /* one for each thread */
+    size_t *columns; /* where each class goes in a row of logs; NULL for its own place */
+    ac_tape *tapes;  /* one for each thread */
     atomic_size_t rows, active[AC_LIST_LIMIT];
 } mlp_stage;
 
@@ -56,13 +61,32 @@ static void count_active(mlp_stage *stage, ac_value *const *hidden) {
     }
 }
 
-static void take_logs(const mlp_stage *stage, ac_matrix scores) {
+static void take_logs(const mlp_stage *stage, ac_matrix scores, ac_matrix out) {
+    for (size_t i = 0; stage->columns && i < ac_matrix_size(out); i++)
+        out.data[i] = NEVER_SEEN;
     for (size_t row = 0; row < scores.rows; row++) {
-        float *values = ac_row(scores, row),
-              normalizer = (float)ac_log_sum_exp(values, scores.cols);
+        const float *values = ac_row(scores, row),
+                    normalizer = (float)ac_log_sum_exp(values, scores.cols);
         for (size_t i = 0; i < scores.cols; i++)
-            values[i] -= normalizer + stage->log_priors[i];
+            ac_row(out, row)[stage->columns ? stage->columns[i] : i] =
+                values[i] - normalizer - stage->log_priors[i];
     }
+}
+
+/* Kaldi's decoder looks up state j in column j. So where the classes are whole numbers and the
+ * rows are frames, states that training never saw keep their columns. */
+static void place_states(mlp_stage *stage, const json_t *classes, size_t count) {
+    size_t *columns = AC_NEW(&stage->base.arena, size_t, count), width = 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *name = json_string_value(json_array_get(classes, i));
+        if (!columns || !name || !*name || strlen(name) > 6 || name[strspn(name, "0123456789")] ||
+            (name[0] == '0' && name[1]))
+            return;
+        columns[i] = strtoul(name, NULL, 10);
+        width = ac_max(width, columns[i] + 1);
+    }
+    stage->columns = columns;
+    stage->base.header.cols = width;
 }
 
 static bool apply(ac_stage *base, int thread, const ac_record *in, ac_record *out,
@@ -82,14 +106,14 @@ static bool apply(ac_stage *base, int thread, const ac_record *in, ac_record *ou
         if (!output)
             return ac_fail_memory(error);
         count_active(stage, hidden);
-        memcpy(
-            part.data,
-            (stage->settings.output == HIDDEN ? hidden[stage->settings.layer] : output)->data.data,
-            ac_matrix_bytes(part));
-        if (ac_find_nonfinite(part.data, ac_matrix_size(part)) < ac_matrix_size(part))
+        ac_matrix result =
+            (stage->settings.output == HIDDEN ? hidden[stage->settings.layer] : output)->data;
+        if (ac_find_nonfinite(result.data, ac_matrix_size(result)) < ac_matrix_size(result))
             return ac_fail(error, AC_BAD_DATA, "the network's output overflows float32");
         if (stage->settings.output >= LOG_POSTERIORS)
-            take_logs(stage, part);
+            take_logs(stage, result, part);
+        else
+            memcpy(part.data, result.data, ac_matrix_bytes(part));
     }
     stage->rows += in->rows;
     return ac_record_copy_tags(out, in, error);
@@ -165,6 +189,8 @@ static mlp_stage *add_stage(ac_model *model, ac_chain *chain, encode_settings se
     ac_json_set_text(facts, "normalize", ac_normalization_names[model->normalizer.method]);
     stage->settings = settings;
     stage->base.header.cols = settings.output == HIDDEN ? hidden->values[settings.layer] : outputs;
+    if (settings.output >= LOG_POSTERIORS && ac_has_utterances(input))
+        place_states(stage, json_object_get(model->file.facts, "classes"), outputs);
     stage->tapes = AC_NEW(&stage->base.arena, ac_tape, (size_t)ac_threads());
     stage->log_priors = AC_NEW(&stage->base.arena, float, outputs);
     ac_mlp_declare(&stage->mlp, model->config, input->cols * (2 * stage->context + 1), outputs);

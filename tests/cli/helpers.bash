@@ -65,3 +65,27 @@ kill_after_checkpoint() {
     kill "-$1" "$job"
     ! wait "$job"
 }
+
+# utterances FOLDER COUNT: 16 kHz WAV files of four tones each, with their .phn alignments.
+utterances() {
+    local number
+    mkdir -p "$1"
+    for ((number = 1; number <= $2; number++)); do
+        printf '%b' "$(awk -v n="$number" -v labels="$1/$number.phn" '
+            function bytes(value, count) {
+                for (; count > 0; count--) { printf "\\x%02x", value % 256; value = int(value / 256) }
+            }
+            BEGIN {
+                split("low mid high", names)
+                printf "RIFF"; bytes(36 + 12800, 4); printf "WAVEfmt "; bytes(16, 4); bytes(65537, 4)
+                bytes(16000, 4); bytes(32000, 4); bytes(2, 2); bytes(16, 2); printf "data"
+                bytes(12800, 4)
+                for (part = 0; part < 4; part++) {
+                    phone = (n + part * (1 + n % 2)) % 3 + 1
+                    print part * 1600, part * 1600 + 1600, names[phone] >labels
+                    for (t = 0; t < 1600; t++)
+                        bytes(int(65536 + 9000 * sin(t * phone * 0.4) + 300 * sin(t * t * n)) % 65536, 2)
+                }
+            }')" >"$1/$number.wav"
+    done
+}
