@@ -1,8 +1,13 @@
 #include "cli/streaming.h"
 #include "pipeline/inspect.h"
+#include "pipeline/model_bounds.h"
 
 static bool run_inspect(ac_run *run, ac_error *error) {
     ac_inspection inspection = {ac_run_source(run), -1, .report = run->report};
+    if (ac_run_option(run, "bounds"))
+        inspection.bounds = &run->config;
+    if (inspection.bounds && !run->has_inputs && ac_config_is_set(&run->config, "bounds.m"))
+        return ac_report_bounds(NULL, &run->config, run->report, error);
     if (ac_config_is_set(&run->config, "diversity.tau"))
         inspection.tau = json_number_value(ac_config_get(&run->config, "diversity.tau"));
     return ac_run_output(run, "plot", NULL, &inspection.plot, error) &&
@@ -14,6 +19,9 @@ static bool run_inspect(ac_run *run, ac_error *error) {
 static const ac_option options[] = {
     {"plot", 0, "FILE.svg", "Draw a histogram of each matrix's angles, with tau marked"},
     {"atoms", 0, "FILE.png", "Draw the rows of the first matrix"},
+    {"bounds", 0, NULL,
+     "Evaluate the paper's Theorems 1 to 3 for the model, or with bounds.m and no input, for the "
+     "keys bounds.*"},
     {0},
 };
 
@@ -25,8 +33,9 @@ int main(int argc, char **argv) {
                        "matrix's coherence and tight pairs. --tau applies to matrices that have "
                        "none of their own, and input.tensor picks matrices by name or glob.",
         .examples = "ac-inspect dict.safetensors --plot angles.svg --atoms atoms.png\n"
-                    "ac-inspect --tau 0.3 weights.npy --json",
-        .keys = AC_KEYS("diversity.tau"),
+                    "ac-inspect --tau 0.3 weights.npy --json\n"
+                    "ac-inspect --bounds --tau 0.1 -s 'bounds={n: 1e9, m: 256, d: 128, k: 5}'",
+        .keys = AC_KEYS("diversity.tau", "bounds"),
         .options = AC_OPTIONS(options, ac_report_output_options),
         .report_is_output = true,
         .run = run_inspect,

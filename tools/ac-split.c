@@ -1,6 +1,7 @@
 #include "cli/streaming.h"
 #include "dataset/collection.h"
 #include "dataset/file_list.h"
+#include "dataset/subset.h"
 
 typedef struct {
     const char *name, *labels_option;
@@ -9,7 +10,9 @@ typedef struct {
 
 static bool write_part(ac_run *run, const ac_collection *samples, const uint32_t *parts,
                        ac_part which, part *target, ac_error *error) {
-    AC_READER *reader = ac_collection_open(samples, parts, which, false, error);
+    AC_READER *reader =
+        ac_subset_open(ac_collection_open(samples, error),
+                       (ac_subset){parts, samples->strata.count, which, false}, error);
     if (!reader)
         return false;
     ac_json_set_count(run->report, target->name, reader->header.expected);

@@ -107,7 +107,8 @@ bool ac_parse_arguments(ac_run *run, int argc, char **argv, ac_error *error) {
     }
     while (optind < argc)
         inputs[run->input_count++] = argv[optind++];
-    if (run->input_count == 0)
+    run->has_inputs = run->input_count > 0;
+    if (!run->has_inputs)
         inputs[run->input_count++] = "-";
     return true;
 }

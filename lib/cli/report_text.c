@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "diversity/bounds.h"
 #include "diversity/report.h"
 
 #include <string.h>
@@ -63,7 +64,8 @@ static void append_line(ac_buffer *out, const char *indent, const char *key, con
 }
 
 void ac_append_report(ac_buffer *out, json_t *report) {
-    static const char *const tabled[] = {"matrices", "per_class", "confusion", "constraints", NULL};
+    static const char *const tabled[] = {"matrices",    "per_class", "confusion",
+                                         "constraints", "bounds",    NULL};
     const json_t *per_class = json_object_get(report, "per_class");
     const char *key, *inner_key;
     json_t *value, *inner;
@@ -82,6 +84,11 @@ void ac_append_report(ac_buffer *out, json_t *report) {
     json_array_foreach (json_object_get(report, "matrices"), index, value) {
         ac_buffer_printf(out, index ? "" : "\n");
         ac_append_angles(out, value);
+        ac_buffer_printf(out, "\n");
+    }
+    json_array_foreach (json_object_get(report, "bounds"), index, value) {
+        ac_buffer_printf(out, "\n");
+        ac_append_theorem(out, value);
         ac_buffer_printf(out, "\n");
     }
     if (per_class)

@@ -20,6 +20,15 @@ const char *ac_run_option(const ac_run *run, const char *name) {
     return value ? *value : NULL;
 }
 
+const char *const *ac_run_option_list(ac_run *run, const char *name) {
+    static const char *const empty[] = {NULL};
+    const char **values = AC_NEW(&run->arena, const char *, run->given_count + 1);
+    for (size_t i = 0, count = 0; values && i < run->given_count; i++)
+        if (strcmp(run->given[i].option->name, name) == 0)
+            values[count++] = run->given[i].value;
+    return values ? values : empty;
+}
+
 bool ac_run_number(const ac_run *run, const char *name, double min, double max, bool whole,
                    double *value, ac_error *error) {
     const char *text = ac_run_option(run, name);

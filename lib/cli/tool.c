@@ -52,7 +52,8 @@ static bool write_report(const ac_run *run, ac_output *output, bool as_json, ac_
         ac_json_append(&text, run->report);
         ac_buffer_printf(&text, "\n");
     } else {
-        ac_append_report(&text, run->report);
+        (run->tool->append_report ? run->tool->append_report : ac_append_report)(&text,
+                                                                                 run->report);
     }
     return ac_output_write_buffer(output, &text, error);
 }
@@ -73,12 +74,12 @@ static bool run_and_report(ac_run *run, ac_error *error) {
                *predictions = ac_run_option(run, "predictions");
     bool json = ac_run_option(run, "json"),
          prints_predictions = predictions && strcmp(predictions, "-") == 0;
+    bool prints_report = tool->report_is_output || tool->append_report;
     ac_output *report_file, *printed;
     if (!ac_run_output(run, "report", NULL, &report_file, error) ||
         !ac_run_output(run, tool->report_is_output ? "output" : "",
-                       json || (tool->report_is_output && !prints_predictions && !run->stdout_taken)
-                           ? "-"
-                           : NULL,
+                       json || (prints_report && !prints_predictions && !run->stdout_taken) ? "-"
+                                                                                            : NULL,
                        &printed, error))
         return false;
     json |= tool->report_is_output && output_path && ac_has_suffix(output_path, ".json");
@@ -87,7 +88,7 @@ static bool run_and_report(ac_run *run, ac_error *error) {
     if (!tool->run(run, error) || !write_report(run, report_file, true, error) ||
         !write_report(run, printed, json, error) || !commit_outputs(run, error))
         return false;
-    if (!tool->report_is_output || !printed)
+    if (!prints_report || !printed)
         ac_log_summary(run->report, ac_now() - started);
     return true;
 }

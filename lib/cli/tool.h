@@ -24,6 +24,8 @@ typedef struct {
     const ac_keys *model_keys; /* more of them, kept by a model kind; may be NULL */
     const ac_option *const *options; /* beyond the common ones: a NULL-terminated list of tables */
     bool report_is_output; /* the report is the result, so it goes to standard output or -o */
+    /* If not NULL, words the report for standard output, while -o names something else. */
+    void (*append_report)(ac_buffer *out, json_t *report);
     bool (*run)(ac_run *run, ac_error *error);
 } ac_tool;
 
@@ -37,6 +39,7 @@ struct ac_run {
     ac_config config;
     const char *const *inputs;
     size_t input_count;
+    bool has_inputs; /* false if standard input stands in */
     struct ac_given_option {
         const ac_option *option;
         const char *value; /* "" for a flag */
@@ -55,6 +58,9 @@ int ac_tool_main(const ac_tool *tool, int argc, char **argv);
 
 /* The last value given to an option ("" for a flag), or NULL. */
 const char *ac_run_option(const ac_run *run, const char *name);
+
+/* All of them, as a NULL-terminated list that the run owns; empty if memory is short. */
+const char *const *ac_run_option_list(ac_run *run, const char *name);
 
 /* Reads a numeric option into `value`, which stays as it is if the option was not given. */
 bool ac_run_number(const ac_run *run, const char *name, double min, double max, bool whole,

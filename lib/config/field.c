@@ -43,6 +43,7 @@ void ac_field_store(const ac_field *field, json_t *value, void *settings) {
         json_array_foreach (value, index, item)
             ((ac_numbers *)place)->values[index] = json_number_value(item);
         break;
+    case AC_GRID_FIELD:
     case AC_NUMBER_MAP_FIELD:
         *(json_t **)place = value;
         break;
@@ -54,6 +55,8 @@ void ac_field_describe(const ac_field *field, ac_buffer *out) {
         ac_buffer_printf(out, "true or false");
     } else if (field->type == AC_TEXT_FIELD) {
         ac_buffer_printf(out, "text");
+    } else if (field->type == AC_GRID_FIELD) {
+        ac_buffer_printf(out, "a map of keys, each to a list of its values");
     } else if (field->type == AC_CHOICE_FIELD) {
         for (size_t i = 0; field->choices[i]; i++)
             ac_buffer_printf(out, "%s%s",
@@ -72,6 +75,8 @@ void ac_field_describe(const ac_field *field, ac_buffer *out) {
             ac_buffer_printf(out, " up");
         if (field->type == AC_COUNTS_FIELD || field->type == AC_NUMBERS_FIELD)
             ac_buffer_printf(out, ", or a list of them");
+        if (field->choices)
+            ac_buffer_printf(out, ", or %s", field->choices[0]);
     }
 }
 

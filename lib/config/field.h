@@ -28,6 +28,7 @@ typedef enum {
     AC_COUNTS_FIELD,     /* ac_counts */
     AC_NUMBERS_FIELD,    /* ac_numbers */
     AC_NUMBER_MAP_FIELD, /* json_t *, an object of numbers, owned by the config */
+    AC_GRID_FIELD,       /* json_t *, an object that gives other keys an array of values each */
 } ac_field_type;
 
 typedef struct {
@@ -36,7 +37,8 @@ typedef struct {
     size_t offset;
     const char *preset; /* the default, as YAML; NULL leaves the key unset */
     double min, max;
-    const char *const *choices;
+    const char *const
+        *choices; /* for a list: words that may stand in its place, and leave it empty */
     const char *help;
 } ac_field;
 

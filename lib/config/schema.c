@@ -98,6 +98,8 @@ static json_t *read_scalar(const reading *state, const yaml_node_t *node, ac_err
 }
 
 static json_t *read_list(const reading *state, const yaml_node_t *node, ac_error *error) {
+    if (state->field->choices && ac_find_word(state->field->choices, ac_yaml_text(node)) >= 0)
+        return json_string(ac_yaml_text(node));
     bool single = node->type != YAML_SEQUENCE_NODE;
     size_t length = single ? 1 : ac_yaml_length(node);
     if (length == 0 || length > AC_LIST_LIMIT) {
@@ -124,13 +126,40 @@ static bool read_map_entry(void *context, yaml_node_t *key, yaml_node_t *node, a
     return value != NULL;
 }
 
+static json_t *read_value(const reading *state, yaml_node_t *node, ac_error *error);
+
+static bool read_grid_entry(void *context, yaml_node_t *key, yaml_node_t *node, ac_error *error) {
+    reading state = *(reading *)context;
+    const ac_field *field = ac_schema_find(state.schema, ac_yaml_text(key));
+    if (!field || field->type == AC_GRID_FIELD) {
+        ac_error_set(error, AC_BAD_USAGE, "%s: unknown key '%s'; the nearest valid key is '%s'",
+                     state.field->key, ac_yaml_text(key),
+                     nearest_key(state.schema, ac_yaml_text(key)));
+        return fail_at(&state, key, error);
+    }
+    size_t length = node->type == YAML_SEQUENCE_NODE ? ac_yaml_length(node) : 0;
+    if (length == 0 || length > AC_LIST_LIMIT)
+        return fail_value(&state, node, error);
+    json_t *values = json_array();
+    json_object_set_new(state.values, field->key, values);
+    state.field = field;
+    for (size_t i = 0; i < length; i++)
+        if (json_array_append_new(
+                values, read_value(&state, ac_yaml_item(state.yaml, node, i), error)) != 0)
+            return false;
+    return true;
+}
+
 static json_t *read_map(const reading *state, yaml_node_t *node, ac_error *error) {
     json_auto_t *map = json_object();
     reading inner = *state;
     inner.values = map;
-    bool ok = node->type == YAML_MAPPING_NODE
-                  ? ac_yaml_each(state->yaml, node, read_map_entry, &inner, error)
-                  : fail_value(state, node, error);
+    bool ok =
+        node->type == YAML_MAPPING_NODE
+            ? ac_yaml_each(state->yaml, node,
+                           state->field->type == AC_GRID_FIELD ? read_grid_entry : read_map_entry,
+                           &inner, error)
+            : fail_value(state, node, error);
     return ok ? json_incref(map) : NULL;
 }
 
@@ -145,6 +174,7 @@ static json_t *read_value(const reading *state, yaml_node_t *node, ac_error *err
     case AC_COUNTS_FIELD:
     case AC_NUMBERS_FIELD:
         return read_list(state, node, error);
+    case AC_GRID_FIELD:
     case AC_NUMBER_MAP_FIELD:
         return read_map(state, node, error);
     default:

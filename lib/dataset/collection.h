@@ -1,4 +1,4 @@
-/* Whole records in memory, from which any subset of the samples can be read again. */
+/* Whole records in memory, to be read again. */
 #ifndef AC_DATASET_COLLECTION_H
 #define AC_DATASET_COLLECTION_H
 
@@ -17,12 +17,17 @@ typedef struct {
 
 #define AC_COLLECTION AC_SCOPED(ac_collection_free) ac_collection
 
+/* A sink that copies records with this header into an empty collection. */
+ac_sink ac_collection_sink(ac_collection *collection, const ac_header *header);
+
+/* Sets `strata`, once all records are in. */
+bool ac_collection_finish(ac_collection *collection, ac_error *error);
+
+/* Both, for all of a reader. */
 bool ac_collection_load(ac_collection *collection, ac_reader *reader, ac_error *error);
 
-/* A reader of the samples whose entry in `parts` equals `part`, or with `invert` differs from it.
- * It borrows both. */
-ac_reader *ac_collection_open(const ac_collection *collection, const uint32_t *parts, uint32_t part,
-                              bool invert, ac_error *error);
+/* A reader of copies of the records. It borrows the collection. */
+ac_reader *ac_collection_open(const ac_collection *collection, ac_error *error);
 
 void ac_collection_free(ac_collection *collection);
 

@@ -13,6 +13,10 @@ static const ac_field fields[] = {
      .help = "The share of each class that goes to training"},
     {"split.test_per_class", AC_COUNT_FIELD, AT(test_per_class), NULL, 1, INFINITY,
      .help = "The most test samples of each class. Unset: all that are left"},
+    {"split.folds", AC_COUNT_FIELD, AT(folds), NULL, 2, 100,
+     .help = "Cut the data into this many folds, as ac-tau-sweep does, in place of the keys above"},
+    {"split.fold", AC_COUNT_FIELD, AT(fold), "0", 0, 99,
+     .help = "The fold that is the test part, from 0"},
 };
 const ac_section ac_split_section = AC_SECTION(fields);
 
@@ -47,8 +51,22 @@ static bool shuffle(ac_strata strata, ac_random random, ac_arena *arena, shuffle
     return true;
 }
 
+static bool split_by_fold(const ac_split_settings *settings, ac_strata strata, uint64_t seed,
+                          uint32_t *parts, ac_error *error) {
+    if (settings->fold >= settings->folds)
+        return ac_fail(error, AC_BAD_USAGE, "split.fold is %zu, but the folds are 0 to %zu",
+                       settings->fold, settings->folds - 1);
+    if (!ac_assign_folds(strata, settings->folds, seed, parts, error))
+        return false;
+    for (size_t i = 0; i < strata.count; i++)
+        parts[i] = parts[i] == settings->fold ? AC_TEST_PART : AC_TRAIN_PART;
+    return true;
+}
+
 bool ac_split(const ac_split_settings *settings, ac_strata strata, uint64_t seed, uint32_t *parts,
               ac_error *error) {
+    if (settings->folds)
+        return split_by_fold(settings, strata, seed, parts, error);
     AC_SCRATCH arena = {0};
     shuffled_strata shuffled;
     if (settings->train_per_class && !strata.numbers)

@@ -8,6 +8,7 @@
 typedef struct {
     size_t train_per_class, test_per_class; /* 0 if unset */
     double train_fraction;
+    size_t folds, fold; /* `folds` is 0 if unset */
 } ac_split_settings;
 
 extern const ac_section ac_split_section;

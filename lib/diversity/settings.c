@@ -14,6 +14,16 @@ static const ac_field fields[] = {
      .help = "ADMM's penalty, relative to the curvature of the loss"},
     {"diversity.pairs", AC_CHOICE_FIELD, AT(pairs), "tight", .choices = AC_WORDS("tight", "all"),
      .help = "Which pairs ADMM keeps state for: those near tau, or all, as printed"},
+    {"diversity.penalty", AC_CHOICE_FIELD, AT(penalty), "none",
+     .choices = AC_WORDS("none", "dcm", "cs", "dpp", "ic", "ma", "dc", "op"),
+     .help = "A rival regularizer, added to the loss; it combines with tau"},
+    {"diversity.weight", AC_NUMBER_FIELD, AT(weight), "0.001", 0, 1e12,
+     .help = "Its weight, against the mean loss of a sample"},
+    {"diversity.kernel", AC_CHOICE_FIELD, AT(kernel), "auto",
+     .choices = AC_WORDS("auto", "linear", "rbf"),
+     .help = "The kernel of dpp; auto is rbf where rows outnumber columns"},
+    {"diversity.signed", AC_BOOLEAN_FIELD, AT(signed_cosines), "false",
+     .help = "Whether cs sums the cosines themselves, not their squares"},
 };
 const ac_section ac_diversity_section = AC_SECTION(fields);
 

@@ -7,12 +7,28 @@
 typedef enum { AC_SOLVER_DUAL, AC_SOLVER_ADMM } ac_solver;
 typedef enum { AC_PAIRS_TIGHT, AC_PAIRS_ALL } ac_pairs_mode;
 
+typedef enum {
+    AC_PENALTY_NONE,
+    AC_PENALTY_DCM,
+    AC_PENALTY_CS,
+    AC_PENALTY_DPP,
+    AC_PENALTY_IC,
+    AC_PENALTY_MA,
+    AC_PENALTY_DC,
+    AC_PENALTY_OP
+} ac_penalty;
+typedef enum { AC_KERNEL_AUTO, AC_KERNEL_LINEAR, AC_KERNEL_RBF } ac_kernel;
+
 typedef struct {
     double tau;
     json_t *layer_tau;
     ac_solver solver;
     double rho;
     ac_pairs_mode pairs;
+    ac_penalty penalty;
+    double weight;
+    ac_kernel kernel;
+    bool signed_cosines;
 } ac_diversity_settings;
 
 extern const ac_section ac_diversity_section;

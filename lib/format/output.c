@@ -210,6 +210,29 @@ bool ac_output_commit(ac_output *output, ac_error *error) {
     return true;
 }
 
+bool ac_make_folders(const char *path, ac_error *error) {
+    char part[PATH_MAX];
+    for (size_t end = 1; end <= strlen(path); end++) {
+        if (path[end] != '/' && path[end] != '\0')
+            continue;
+        snprintf(part, sizeof part, "%.*s", (int)ac_min(end, PATH_MAX - 1), path);
+        if (mkdir(part, 0777) != 0 && access(part, F_OK) != 0)
+            break;
+    }
+    struct stat status;
+    if (stat(path, &status) == 0)
+        errno = S_ISDIR(status.st_mode) ? 0 : ENOTDIR;
+    return errno == 0 ||
+           ac_fail(error, AC_BAD_DATA, "cannot make the folder %s: %s", path, strerror(errno));
+}
+
+bool ac_write_json(const char *path, const json_t *value, ac_error *error) {
+    AC_BUFFER text = {0};
+    ac_json_append(&text, value);
+    ac_buffer_printf(&text, "\n");
+    return ac_write_file(path, &text, error);
+}
+
 bool ac_write_file(const char *path, const ac_buffer *contents, ac_error *error) {
     AC_OUTPUT *output = ac_output_open(path, error);
     return output && ac_output_write_buffer(output, contents, error) &&

@@ -3,7 +3,7 @@
 #ifndef AC_FORMAT_OUTPUT_H
 #define AC_FORMAT_OUTPUT_H
 
-#include "base/buffer.h"
+#include "base/json.h"
 
 typedef struct ac_output ac_output;
 
@@ -41,6 +41,11 @@ bool ac_output_commit(ac_output *output, ac_error *error);
 
 /* Opens, writes and commits. */
 bool ac_write_file(const char *path, const ac_buffer *contents, ac_error *error);
+
+bool ac_write_json(const char *path, const json_t *value, ac_error *error);
+
+/* Makes a folder and its parents, where they are missing. */
+bool ac_make_folders(const char *path, ac_error *error);
 
 /* An unnamed file in TMPDIR for reading and writing, or -1 with errno set. */
 int ac_temporary_file(void);

@@ -131,6 +131,20 @@ bool ac_record_copy_tags(ac_record *to, const ac_record *from, ac_error *error) 
     return ac_record_copy_names(to, from, error);
 }
 
+bool ac_record_append_row(ac_record *to, const ac_record *from, size_t row, ac_error *error) {
+    if (from->sparse && (to->sparse || to->rows == 0)) {
+        to->sparse = true;
+        to->cols = from->cols;
+        to->rows++;
+        return ac_csr_add_row(&to->csr, ac_csr_row(&from->csr, row), error);
+    }
+    if (!ac_record_resize(to, to->rows + 1, from->cols, error))
+        return false;
+    if (from->cols)
+        ac_record_get_row(from, row, ac_row(ac_record_matrix(to), to->rows - 1));
+    return true;
+}
+
 void ac_record_get_row(const ac_record *record, size_t row, float *values) {
     if (record->sparse)
         ac_sparse_row_expand(ac_csr_row(&record->csr, row), values, record->cols);

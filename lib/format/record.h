@@ -101,6 +101,10 @@ bool ac_record_copy_names(ac_record *to, const ac_record *from, ac_error *error)
 /* Copies the key, the labels and the positions, to a record with as many rows. */
 bool ac_record_copy_tags(ac_record *to, const ac_record *from, ac_error *error);
 
+/* Appends one row's values. Sparse rows stay so, unless the record has dense ones already; dense
+ * rows cannot follow sparse ones. */
+bool ac_record_append_row(ac_record *to, const ac_record *from, size_t row, ac_error *error);
+
 /* Writes one row in full, dense or not. */
 void ac_record_get_row(const ac_record *record, size_t row, float *values);
 

@@ -1,5 +1,6 @@
 #include "models/mlp.h"
 
+#include "diversity/settings.h"
 #include "nn/losses.h"
 
 #include <math.h>
@@ -25,6 +26,9 @@ const ac_section ac_mlp_section = AC_SECTION(fields);
 
 void ac_mlp_declare(ac_mlp *mlp, const ac_config *config, size_t inputs, size_t outputs) {
     ac_config_read(config, &ac_mlp_section, &mlp->settings);
+    ac_diversity_settings diversity;
+    ac_config_read(config, &ac_diversity_section, &diversity);
+    mlp->decorrelation = diversity.penalty == AC_PENALTY_DC ? diversity.weight : 0;
     const ac_counts *hidden = &mlp->settings.hidden;
     for (size_t i = 0; i <= hidden->count; i++) {
         char name[32];
@@ -48,6 +52,7 @@ ac_value *ac_mlp_forward(const ac_mlp *mlp, ac_tape *tape, ac_value *input, ac_v
         if (hidden)
             hidden[i] = value;
         ac_l1_penalty(tape, settings->l1, value);
+        ac_decorrelation_penalty(tape, mlp->decorrelation, value);
         value = ac_dropout(tape, settings->dropout, value);
     }
     return ac_linear(tape, mlp->layers[settings->hidden.count], value);

@@ -23,6 +23,7 @@ extern const ac_section ac_mlp_section;
 /* Zero-initialize to get an empty one. */
 typedef struct {
     ac_mlp_settings settings;
+    double decorrelation; /* the weight of the penalty `dc` */
     ac_parameters parameters;
     ac_linear_layer layers[AC_LIST_LIMIT + 1]; /* the hidden ones, then the output */
 } ac_mlp;

@@ -94,9 +94,12 @@ static bool take_step(trainer *state, ac_error *error) {
         ac_parameters_begin_gradients(task->parameters);
         ac_tape_backward(&state->tape);
         ac_parameters_end_gradients(task->parameters);
+        double penalty = 0;
         if (!ac_tape_check(&state->tape, error) ||
+            !ac_stepper_add_penalty(&state->stepper, &penalty, error) ||
             !ac_stepper_step(&state->stepper, rate, state->step, &finite, error))
             return false;
+        state->status.epoch.penalty += penalty * (double)count;
     }
     if (!finite)
         return ac_fail(error, AC_BAD_DATA,

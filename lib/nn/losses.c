@@ -1,5 +1,6 @@
 #include "nn/losses.h"
 
+#include "linalg/blas.h"
 #include "linalg/fast_math.h"
 #include "linalg/vector.h"
 
@@ -9,6 +10,7 @@ typedef struct {
     const uint32_t *labels;
     const float *targets;
     float weight; /* includes the mean over rows */
+    ac_matrix centred, covariance;
 } loss_node;
 
 static loss_node *record(ac_tape *tape, void (*backward)(ac_tape *, ac_node *), double weight,
@@ -81,6 +83,48 @@ void ac_squared_loss(ac_tape *tape, ac_value *outputs, const float *targets) {
         sum += difference * difference;
     }
     tape->loss += sum / 2 / (double)outputs->data.rows;
+}
+
+static void decorrelation_backward(ac_tape *tape, ac_node *base) {
+    loss_node *node = (loss_node *)base;
+    float keep;
+    if (!ac_gradient_of(tape, node->input, &keep))
+        return;
+    /* The centring adds nothing to the gradient, as centred columns sum to zero. */
+    ac_gemm product = ac_gemm_of(ac_gradient_matrix(node->input), ac_plain(node->centred),
+                                 ac_plain(node->covariance), node->centred.cols);
+    product.alpha = 2 * node->weight;
+    product.beta = keep;
+    ac_multiply_parallel(product);
+}
+
+void ac_decorrelation_penalty(ac_tape *tape, double weight, ac_value *activations) {
+    loss_node *node = tape->training && weight > 0
+                          ? record(tape, decorrelation_backward, weight, activations)
+                          : NULL;
+    if (!node)
+        return;
+    ac_matrix in = activations->data;
+    ac_matrix centred = node->centred =
+        (ac_matrix){ac_tape_take(tape, ac_matrix_size(in), sizeof(float)), in.rows, in.cols};
+    ac_matrix covariance = node->covariance =
+        (ac_matrix){ac_tape_take(tape, in.cols * in.cols, sizeof(float)), in.cols, in.cols};
+    if (!centred.data || !covariance.data)
+        return;
+    float *means = covariance.data; /* until the product overwrites them */
+    memset(means, 0, in.cols * sizeof *means);
+    for (size_t row = 0; row < in.rows; row++)
+        ac_add_scaled(means, 1 / (float)in.rows, ac_row(in, row), in.cols);
+    for (size_t row = 0; row < in.rows; row++)
+        for (size_t k = 0; k < in.cols; k++)
+            ac_row(centred, row)[k] = ac_row(in, row)[k] - means[k];
+    ac_gemm product = ac_gemm_of(covariance, ac_transposed(centred), ac_plain(centred), in.rows);
+    product.alpha = 1 / (float)in.rows;
+    ac_multiply_parallel(product);
+    for (size_t k = 0; k < in.cols; k++)
+        ac_row(covariance, k)[k] = 0;
+    tape->penalty +=
+        weight * ac_dot_exact(covariance.data, covariance.data, ac_matrix_size(covariance)) / 2;
 }
 
 static void l1_backward(ac_tape *tape, ac_node *base) {

@@ -17,6 +17,9 @@ void ac_squared_loss(ac_tape *tape, ac_value *outputs, const float *targets);
 /* weight * sum |activation|, in training only. */
 void ac_l1_penalty(ac_tape *tape, double weight, ac_value *activations);
 
+/* DeCov: weight times half the squared off-diagonal covariance of the columns, in training only. */
+void ac_decorrelation_penalty(ac_tape *tape, double weight, ac_value *activations);
+
 /* log(sum(exp(scores))) */
 double ac_log_sum_exp(const float *scores, size_t count);
 

@@ -94,6 +94,21 @@ static bool constrain(ac_stepper *stepper, ac_error *error) {
     return failed == SIZE_MAX;
 }
 
+bool ac_stepper_add_penalty(ac_stepper *stepper, double *sum, ac_error *error) {
+    double started = ac_now();
+    for (ac_unit_rows *matrix = stepper->matrices;
+         matrix < stepper->matrices + stepper->matrix_count; matrix++) {
+        if (matrix->penalty.units.rows == 0)
+            continue;
+        if (!ac_row_penalty_evaluate(&matrix->penalty, matrix->rows, error))
+            return ac_fail_in(error, "%s", matrix->name);
+        ac_row_penalty_add_gradient(&matrix->penalty, matrix->gradients);
+        *sum += matrix->penalty.value;
+    }
+    stepper->solver_seconds += ac_now() - started;
+    return true;
+}
+
 bool ac_stepper_step(ac_stepper *stepper, double rate, size_t step, bool *finite, ac_error *error) {
     const ac_parameters *parameters = stepper->parameters;
     double clip = stepper->settings->clip,

@@ -13,7 +13,7 @@ typedef struct {
     ac_matrix state; /* a row for each of the optimizer's slots */
     ac_unit_rows *matrices;
     size_t matrix_count;
-    double solver_seconds; /* spent on the constraint so far */
+    double solver_seconds; /* spent on the constraint and the penalty so far */
     ac_arena arena;
 } ac_stepper;
 
@@ -30,6 +30,9 @@ bool ac_stepper_separate(ac_stepper *stepper, ac_error *error);
 
 /* Forgets momentum and multipliers, after the weights were set from outside. */
 void ac_stepper_restart(ac_stepper *stepper);
+
+/* Adds the rival regularizer, if there is one, to the gradients, and its value to `sum`. */
+bool ac_stepper_add_penalty(ac_stepper *stepper, double *sum, ac_error *error);
 
 /* `step` counts from 1. Sets `finite` to whether all weights still are. */
 bool ac_stepper_step(ac_stepper *stepper, double rate, size_t step, bool *finite, ac_error *error);

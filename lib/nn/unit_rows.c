@@ -31,6 +31,8 @@ bool ac_unit_rows_init(ac_unit_rows *matrix, const ac_diversity_settings *settin
     bool ok = ac_arena_check(&matrix->arena, error) &&
               (!matrix->is_admm ||
                ac_constraint_init(&matrix->constraint, settings, rows, cols, error)) &&
+              (!ac_has_row_penalty(settings) ||
+               ac_row_penalty_init(&matrix->penalty, settings, rows, cols, error)) &&
               (matrix->tau >= 1 || ac_near_pairs_init(&matrix->near, rows, cols, threshold, error));
     return ok || ac_fail_in(error, "%s", matrix->name);
 }
@@ -203,6 +205,7 @@ bool ac_unit_rows_restore(ac_unit_rows *matrix, const ac_tensors *tensors, ac_er
 
 void ac_unit_rows_free(ac_unit_rows *matrix) {
     ac_near_pairs_free(&matrix->near);
+    ac_row_penalty_free(&matrix->penalty);
     ac_constraint_free(&matrix->constraint);
     ac_arena_free(&matrix->arena);
 }

@@ -5,6 +5,7 @@
 
 #include "diversity/constraint.h"
 #include "diversity/near_pairs.h"
+#include "diversity/penalty.h"
 #include "nn/optimizer.h"
 
 /* Under the dual solver no |cos| is above tau by more than this after any step. */
@@ -19,6 +20,7 @@ typedef struct {
     float *lengths, *masses;
     float tau_bound; /* 1 once a pair has pressed on tau */
     ac_near_pairs near;
+    ac_row_penalty penalty; /* has no rows if there is none */
 
     /* ADMM trains the lengths and the directions apart, and `rows` is their product. */
     bool is_admm;

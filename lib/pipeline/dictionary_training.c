@@ -22,6 +22,10 @@ static json_t *constraints_of(const ac_learning_task *task) {
 
 bool ac_check_dictionary_config(const ac_config *config, ac_error *error) {
     ac_learning_task task = read_task(config);
+    if (task.diversity.penalty == AC_PENALTY_DC)
+        return ac_fail(
+            error, AC_BAD_USAGE,
+            "diversity.penalty=dc acts on hidden activations, so it is for networks only");
     json_auto_t *constraints = constraints_of(&task);
     return ac_check_layer_tau(&task.diversity, constraints, error) &&
            (task.dictionary.init || ac_dictionary_check(&task.dictionary, &task.coding, error));
@@ -86,6 +90,7 @@ bool ac_train_dictionary(const ac_training *training, ac_model_file *file, ac_er
     ac_config_put(json_object_get(file->facts, "config"), "dictionary.atoms",
                   json_integer((json_int_t)task.dictionary.atoms));
     json_object_set_new(file->facts, "constraints", constraints_of(&task));
+    ac_json_set_count(file->facts, "samples", task.samples.rows);
     ac_json_set_count(training->report, "rows_seen", table.rows_seen);
     ac_json_set_count(training->report, "rows_used", task.samples.rows);
     ac_matrix atoms = ac_matrix_new(&file->tensors.arena, task.dictionary.atoms, header->cols);

@@ -5,6 +5,7 @@
 #include "diversity/coherence.h"
 #include "diversity/report.h"
 #include "pipeline/matrices.h"
+#include "pipeline/model_bounds.h"
 #include "plot/angle_chart.h"
 #include "plot/atom_sheet.h"
 
@@ -89,6 +90,8 @@ static bool inspect_tensors(inspector *state, ac_input *input, ac_error *error) 
     }
     json_object_set_new(report, "tensors", tensors);
     json_object_update_missing(report, file.facts);
+    if (state->task->bounds && !ac_report_bounds(&file, state->task->bounds, report, error))
+        return false;
     if (strcmp(file.kind, "checkpoint") == 0 && !state->task->source.options.tensor)
         return true;
     return (!described_input || ac_header_from_json(&state->header, described_input, error)) &&
@@ -115,6 +118,10 @@ static bool count_record(void *context, const ac_record *record, ac_error *error
 
 static bool inspect_data(inspector *state, ac_input **input, ac_error *error) {
     const ac_inspection *task = state->task;
+    if (task->bounds)
+        return ac_fail(error, AC_BAD_DATA,
+                       "%s is not a model; for constants of your own, give --bounds no input",
+                       ac_source_name(&task->source));
     AC_READER *reader = ac_source_open_with(&task->source, input, error);
     if (!reader)
         return false;

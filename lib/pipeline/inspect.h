@@ -2,6 +2,7 @@
 #ifndef AC_PIPELINE_INSPECT_H
 #define AC_PIPELINE_INSPECT_H
 
+#include "config/config.h"
 #include "dataset/source.h"
 #include "format/output.h"
 
@@ -9,6 +10,8 @@ typedef struct {
     ac_source source;
     double tau;              /* for matrices without one of their own; negative for none */
     ac_output *plot, *atoms; /* may be NULL */
+    const ac_config
+        *bounds; /* if not NULL, the paper's bounds are reported, with these constants */
     json_t *report;
 } ac_inspection;
 

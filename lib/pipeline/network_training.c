@@ -77,6 +77,7 @@ bool ac_network_data_load(ac_network_data *data, const ac_model_kind *kind,
     ac_normalizer_apply(&data->normalizer, data->held_out.rows);
     if (has_classes)
         json_object_set(file->facts, "classes", data->classes.names);
+    ac_json_set_count(file->facts, "samples", data->train_count);
     ac_json_set_count(training->report, "samples", data->train_count);
     return true;
 }

@@ -4,6 +4,7 @@
 #include "dataset/images.h"
 #include "dataset/normalizer.h"
 #include "dataset/split.h"
+#include "diversity/bounds.h"
 #include "diversity/settings.h"
 #include "features/fbank.h"
 #include "features/patches.h"
@@ -12,13 +13,20 @@
 #include "metrics/phone_decoder.h"
 #include "models/mlp.h"
 #include "nn/train_settings.h"
+#include "pipeline/sweep_settings.h"
 #include "sparse/dictionary_settings.h"
 #include "svm/svm.h"
 
 const ac_section *const ac_all_sections[] = {
-    &ac_seed_section,    &ac_normalize_section, &ac_context_section,    &ac_read_section,
-    &ac_split_section,   &ac_image_section,     &ac_sift_section,       &ac_patches_section,
-    &ac_fbank_section,   &ac_diversity_section, &ac_dictionary_section, &ac_coding_section,
-    &ac_pool_section,    &ac_svm_section,       &ac_mlp_section,        &ac_train_section,
-    &ac_holdout_section, &ac_encode_section,    &ac_decode_section,     NULL,
+    &ac_seed_section,       &ac_normalize_section,
+    &ac_context_section,    &ac_read_section,
+    &ac_split_section,      &ac_image_section,
+    &ac_sift_section,       &ac_patches_section,
+    &ac_fbank_section,      &ac_diversity_section,
+    &ac_dictionary_section, &ac_coding_section,
+    &ac_pool_section,       &ac_svm_section,
+    &ac_mlp_section,        &ac_train_section,
+    &ac_holdout_section,    &ac_encode_section,
+    &ac_decode_section,     &ac_bounds_section,
+    &ac_sweep_section,      NULL,
 };

@@ -91,6 +91,24 @@ void ac_panel_bar(const ac_panel *panel, double from_x, double to_x, double y, c
                      panel->top + panel->height - top, color);
 }
 
+void ac_panel_band(const ac_panel *panel, const double *x, const double *low, const double *high,
+                   size_t count, const char *color) {
+    ac_buffer_printf(panel->out, "<polygon fill=\"%s\" fill-opacity=\"0.16\" points=\"", color);
+    for (size_t i = 0; i < 2 * count; i++) {
+        size_t at = i < count ? i : 2 * count - 1 - i;
+        ac_buffer_printf(panel->out, "%.1f,%.1f ", ac_panel_x(panel, x[at]),
+                         ac_panel_y(panel, i < count ? low[at] : high[at]));
+    }
+    ac_buffer_printf(panel->out, "\"/>\n");
+}
+
+void ac_panel_dot(const ac_panel *panel, double x, double y, double radius, const char *color,
+                  bool filled) {
+    ac_buffer_printf(
+        panel->out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%.1f\" stroke=\"%s\" fill=\"%s\"/>\n",
+        ac_panel_x(panel, x), ac_panel_y(panel, y), radius, color, filled ? color : "none");
+}
+
 void ac_panel_line(const ac_panel *panel, const double *x, const double *y, size_t count,
                    const char *color, bool dashed) {
     ac_buffer_printf(panel->out,

@@ -38,6 +38,13 @@ double ac_panel_y(const ac_panel *panel, double y);
 /* A bar from the bottom of the panel. */
 void ac_panel_bar(const ac_panel *panel, double from_x, double to_x, double y, const char *color);
 
+/* A translucent area between two lines. */
+void ac_panel_band(const ac_panel *panel, const double *x, const double *low, const double *high,
+                   size_t count, const char *color);
+
+void ac_panel_dot(const ac_panel *panel, double x, double y, double radius, const char *color,
+                  bool filled);
+
 void ac_panel_line(const ac_panel *panel, const double *x, const double *y, size_t count,
                    const char *color, bool dashed);
 

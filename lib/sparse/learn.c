@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "diversity/coherence.h"
 #include "diversity/constraint.h"
+#include "diversity/penalty.h"
 #include "diversity/separate.h"
 #include "linalg/vector.h"
 #include "sparse/coder.h"
@@ -25,6 +26,7 @@ typedef struct {
     double tau;
     ac_surrogate surrogate;
     ac_constraint constraint;
+    ac_row_penalty penalty;
     ac_coder *coder;
     ac_matrix batch;
     ac_csr codes;
@@ -37,6 +39,7 @@ typedef struct {
 
 static void free_learner(learner *state) {
     ac_constraint_free(&state->constraint);
+    ac_row_penalty_free(&state->penalty);
     ac_coder_free(&state->coder);
     ac_csr_free(&state->codes);
     ac_arena_free(&state->arena);
@@ -56,6 +59,8 @@ static bool make_learner(learner *state, const ac_learning_task *task, ac_error 
     state->residual = AC_NEW(arena, float, cols);
     return ac_arena_check(arena, error) &&
            ac_constraint_init(&state->constraint, &task->diversity, atom_count, cols, error) &&
+           (!ac_has_row_penalty(&task->diversity) ||
+            ac_row_penalty_init(&state->penalty, &task->diversity, atom_count, cols, error)) &&
            (state->coder = ac_coder_new(&task->coding, state->surrogate.atoms, error));
 }
 
@@ -132,6 +137,21 @@ static void reseed(learner *state) {
     }
 }
 
+/* Minimizes over the atoms. A penalty enters by its gradient, with a proximal term as stiff as the
+ * penalty to keep the step stable. */
+static bool update_atoms(learner *state, ac_error *error) {
+    ac_matrix pull = state->constraint.pull, units = state->surrogate.units,
+              slopes = state->penalty.slopes;
+    if (slopes.rows && !ac_row_penalty_evaluate(&state->penalty, units, error))
+        return false;
+    for (size_t j = 0; j < slopes.rows; j++)
+        for (size_t k = 0; k < slopes.cols; k++)
+            ac_row(slopes, j)[k] = ac_row(pull, j)[k] - ac_row(slopes, j)[k] +
+                                   state->penalty.stiffness[j] * ac_row(units, j)[k];
+    ac_surrogate_update(&state->surrogate, &state->task->dictionary, slopes.rows ? slopes : pull);
+    return true;
+}
+
 static bool take_step(learner *state, size_t step, ac_error *error) {
     ac_surrogate *surrogate = &state->surrogate;
     draw_batch(state, step);
@@ -141,7 +161,8 @@ static bool take_step(learner *state, size_t step, ac_error *error) {
     /* The limit of keeping (1 - 1/t)^p of a sum and dividing by its total weight. */
     ac_surrogate_absorb(surrogate, state->batch, &state->codes,
                         (FORGETTING + 1) / (FORGETTING + 1 + (double)step));
-    ac_surrogate_update(surrogate, &state->task->dictionary, state->constraint.pull);
+    if (!update_atoms(state, error))
+        return false;
     if (ac_find_nonfinite(surrogate->masses, surrogate->units.rows) < surrogate->units.rows ||
         ac_find_nonfinite(surrogate->atoms.data, ac_matrix_size(surrogate->atoms)) <
             ac_matrix_size(surrogate->atoms))
@@ -188,6 +209,11 @@ static bool log_step(learner *state, ac_journal *journal, size_t steps_done, jso
     if (!score(state, entry, error) ||
         !ac_measure_angles(state->surrogate.atoms, state->tau, &angles, error))
         return false;
+    if (state->penalty.units.rows &&
+        !ac_row_penalty_evaluate(&state->penalty, state->surrogate.atoms, error))
+        return false;
+    if (state->penalty.units.rows)
+        ac_json_set_number(entry, "penalty", state->penalty.value);
     ac_json_set_number(entry, "coherence", angles.coherence);
     ac_json_set_count(entry, "tight_pairs", angles.tight_pairs);
     ac_detail("step %zu: objective %.6f, coherence %.4f, %zu pairs tight", steps_done,

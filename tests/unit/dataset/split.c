@@ -14,7 +14,8 @@ REPEATED_TEST(splits_and_folds_are_stratified, 5) {
     ck_assert_str_eq(ac_class_name(&classes, 0), "9");
     ck_assert_str_eq(ac_class_name(&classes, 2), "cat");
     ac_strata strata = {COUNT, numbers, &classes};
-    OK(ac_split(&(ac_split_settings){7, 3, 0}, strata, (uint64_t)round, parts, &failure) &&
+    OK(ac_split(&(ac_split_settings){7, .test_per_class = 3}, strata, (uint64_t)round, parts,
+                &failure) &&
        ac_assign_folds(strata, FOLDS, (uint64_t)round, folds, &failure));
     size_t in_part[3][3] = {0}, in_fold[3][FOLDS] = {0};
     for (size_t i = 0; i < COUNT; i++) {
@@ -26,8 +27,8 @@ REPEATED_TEST(splits_and_folds_are_stratified, 5) {
         for (size_t fold = 0; fold < FOLDS; fold++)
             NEAR((double)in_fold[class][fold], class ? 5.25 : 15.25, 1);
     }
-    FAILS(ac_split(&(ac_split_settings){22, 0, 0}, strata, 0, parts, &failure), AC_BAD_DATA,
-          "class '10' has 21 samples");
+    FAILS(ac_split(&(ac_split_settings){.train_per_class = 22}, strata, 0, parts, &failure),
+          AC_BAD_DATA, "class '10' has 21 samples");
 }
 
 TEST(a_sample_is_drawn_evenly_from_the_whole_stream) {

@@ -1,0 +1,166 @@
+#include "sweep/plan.h"
+
+#include "format/output.h"
+#include "pipeline/sections.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { VERSION = 1, MAX_CELLS = 1000000 };
+
+ac_cell ac_plan_cell(const ac_plan *plan, size_t number) {
+    size_t seeds = plan->settings.seeds.count;
+    bool is_final = number >= ac_plan_cells(plan);
+    size_t runs = is_final ? seeds : ac_plan_runs(plan);
+    if (is_final)
+        number -= ac_plan_cells(plan);
+    return (ac_cell){number / runs / plan->points, number / runs % plan->points,
+                     number % runs / seeds, number % seeds, is_final};
+}
+
+static bool read_config(ac_config *config, const json_t *document, ac_error *error) {
+    AC_BUFFER text = {0};
+    ac_json_append(&text, json_object_get(document, "config"));
+    return ac_config_init(config, ac_all_sections, error) &&
+           ac_config_add_file(config, ac_buffer_text(&text), text.size, error);
+}
+
+static int descending(const void *left, const void *right) {
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a < b) - (a > b);
+}
+
+static void settle_taus(ac_numbers *taus, const json_t *found) {
+    for (size_t i = 0; i < json_array_size(found) && taus->count < AC_LIST_LIMIT; i++)
+        taus->values[taus->count++] = json_number_value(json_array_get(found, i));
+    taus->count = ac_min(taus->count + 1, AC_LIST_LIMIT);
+    taus->values[taus->count - 1] = 1;
+    qsort(taus->values, taus->count, sizeof(double), descending);
+    size_t kept = 1;
+    for (size_t i = 1; i < taus->count; i++)
+        if (taus->values[i] != taus->values[kept - 1])
+            taus->values[kept++] = taus->values[i];
+    taus->count = kept;
+}
+
+bool ac_plan_init(ac_plan *plan, const char *folder, json_t *document, ac_error *error) {
+    *plan = (ac_plan){.document = document, .points = 1};
+    char *absolute = realpath(folder, NULL);
+    plan->folder = absolute ? ac_arena_copy(&plan->arena, absolute, strlen(absolute) + 1) : NULL;
+    free(absolute);
+    if (!plan->folder)
+        return ac_fail(error, AC_BAD_DATA, "cannot find the folder %s", folder);
+    if (!json_object_get(document, "format_version"))
+        ac_json_set_count(document, "format_version", VERSION);
+    if (ac_json_get_count(document, "format_version") != VERSION)
+        return ac_fail(error, AC_BAD_DATA,
+                       "%s has format version %zu, and this toolkit reads up to %d", folder,
+                       ac_json_get_count(document, "format_version"), VERSION);
+    if (!read_config(&plan->config, document, error))
+        return false;
+
+    ac_sweep_settings *settings = &plan->settings;
+    ac_config_read(&plan->config, &ac_sweep_section, settings);
+    settle_taus(&settings->tau, json_object_get(document, "auto_tau"));
+    if (settings->seeds.count == 0)
+        settings->seeds = (ac_counts){1, {ac_config_seed(&plan->config)}};
+    for (size_t i = 0; i < settings->seeds.count; i++)
+        for (size_t j = 0; j < i; j++)
+            if (settings->seeds.values[i] == settings->seeds.values[j])
+                return ac_fail(error, AC_BAD_USAGE, "sweep.seeds has %zu twice",
+                               settings->seeds.values[i]);
+    int metric = ac_find_word(ac_sweep_metric_names, ac_json_get_text(document, "metric"));
+    if (metric > 0)
+        settings->metric = (ac_sweep_metric)metric;
+    plan->folds =
+        json_object_get(json_object_get(document, "data"), "validation") ? 1 : settings->folds;
+    const char *key;
+    json_t *values;
+    json_object_foreach (settings->grid, key, values)
+        plan->points = ac_product(plan->points, json_array_size(values));
+    return ac_product(plan->points, settings->tau.count * ac_plan_runs(plan)) <= MAX_CELLS ||
+           ac_fail(error, AC_BAD_USAGE, "the sweep has more than %d cells", MAX_CELLS);
+}
+
+bool ac_plan_load(ac_plan *plan, const char *folder, ac_error *error) {
+    AC_BUFFER path = {0};
+    ac_buffer_printf(&path, "%s/plan.json", folder);
+    json_t *document = json_load_file(ac_buffer_text(&path), 0, NULL);
+    return document ? ac_plan_init(plan, folder, document, error)
+                    : ac_fail(error, AC_BAD_DATA, "%s is missing or corrupt; make it with --plan",
+                              ac_buffer_text(&path));
+}
+
+const char *ac_plan_path(const ac_plan *plan, ac_arena *arena, const char *format, ...) {
+    char name[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(name, sizeof name, format, arguments);
+    va_end(arguments);
+    size_t size = strlen(plan->folder) + strlen(name) + 2;
+    char *path = AC_NEW(arena, char, size);
+    if (path)
+        snprintf(path, size, "%s/%s", plan->folder, name);
+    return path ? path : "";
+}
+
+bool ac_plan_save(const ac_plan *plan, ac_error *error) {
+    AC_SCRATCH arena = {0};
+    return ac_write_json(ac_plan_path(plan, &arena, "plan.json"), plan->document, error);
+}
+
+json_t *ac_plan_point(const ac_plan *plan, size_t point) {
+    json_t *chosen = json_object(), *values;
+    size_t span = plan->points;
+    const char *key;
+    json_object_foreach (plan->settings.grid, key, values) {
+        span /= json_array_size(values);
+        json_object_set(chosen, key,
+                        json_array_get(values, point / span % json_array_size(values)));
+    }
+    return chosen;
+}
+
+bool ac_plan_config(const ac_plan *plan, ac_cell cell, ac_config *config, ac_error *error) {
+    if (!read_config(config, plan->document, error))
+        return false;
+    json_auto_t *point = ac_plan_point(plan, cell.point);
+    ac_json_set_number(point, "diversity.tau", plan->settings.tau.values[cell.tau]);
+    ac_json_set_count(point, "seed", plan->settings.seeds.values[cell.seed]);
+    if (cell.tau == 0)
+        json_object_set_new(point, "diversity.layer_tau", json_object());
+
+    /* Keys at their default count as not given, as they would for the single tools. */
+    const char *key;
+    json_t *value;
+    json_object_foreach (config->presets, key, value) {
+        if (json_equal(value, json_object_get(config->from_files, key)))
+            json_object_del(config->from_files, key);
+    }
+    return json_object_update(config->from_files, point) == 0 || ac_fail_memory(error);
+}
+
+json_t *ac_plan_result(const ac_plan *plan, size_t number) {
+    AC_SCRATCH arena = {0};
+    return json_load_file(ac_plan_path(plan, &arena, "cells/%zu.json", number), 0, NULL);
+}
+
+bool ac_plan_save_result(const ac_plan *plan, size_t number, const json_t *result,
+                         ac_error *error) {
+    AC_SCRATCH arena = {0};
+    return ac_write_json(ac_plan_path(plan, &arena, "cells/%zu.json", number), result, error);
+}
+
+bool ac_plan_is_done(const ac_plan *plan, size_t number) {
+    json_auto_t *result = ac_plan_result(plan, number);
+    return result && strcmp(ac_json_get_text(result, "status"), "failed") != 0;
+}
+
+void ac_plan_free(ac_plan *plan) {
+    json_decref(plan->document);
+    ac_config_free(&plan->config);
+    ac_arena_free(&plan->arena);
+    *plan = (ac_plan){0};
+}

@@ -1,0 +1,22 @@
+/* Making a sweep's folder, or checking that an existing one is of the same sweep. */
+#ifndef AC_SWEEP_PREPARE_H
+#define AC_SWEEP_PREPARE_H
+
+#include "sweep/shared_data.h"
+
+typedef struct {
+    const char *folder;
+    const ac_config *config;
+    ac_source sources[AC_DATA_ROLES]; /* without paths where there is none */
+    const char *program;              /* for the free run that `sweep.tau: auto` needs */
+} ac_sweep_request;
+
+/* The sections that a sweep reads. */
+extern const ac_keys ac_sweep_keys;
+
+bool ac_prepare_sweep(ac_plan *plan, const ac_sweep_request *request, ac_error *error);
+
+/* Fails unless the keys that the config sets agree with the plan. */
+bool ac_require_planned(const ac_plan *plan, const ac_config *config, ac_error *error);
+
+#endif

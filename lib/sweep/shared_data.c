@@ -1,0 +1,171 @@
+#include "sweep/shared_data.h"
+
+#include "dataset/file_list.h"
+#include "dataset/images.h"
+#include "dataset/subset.h"
+#include "format/acs.h"
+#include "format/bytes.h"
+#include "format/model_file.h"
+#include "pipeline/fbank_stage.h"
+#include "pipeline/feature_stages.h"
+
+#include <string.h>
+#include <unistd.h>
+
+const char *const ac_data_role_names[] = {"training", "validation", "test"};
+
+static bool checksum_record(const ac_record *record, bool skip_bad, uint32_t *sum,
+                            ac_error *error) {
+    AC_BUFFER storage = {0};
+    const ac_buffer *file = record->cols ? &storage : ac_record_file(record, &storage, error);
+    if (!file)
+        return skip_bad || ac_fail_in(error, "%s", record->key.data);
+    const ac_csr *csr = &record->csr;
+    *sum = ac_checksum(ac_checksum(*sum, file->data, file->size), record->labels.text.data,
+                       record->labels.text.size);
+    *sum = ac_checksum(*sum, record->values,
+                       record->sparse ? 0 : ac_matrix_bytes(ac_record_matrix(record)));
+    *sum = ac_checksum(
+        ac_checksum(ac_checksum(*sum, csr->ends, 4 * csr->rows), csr->columns, 4 * csr->entries),
+        csr->values, 4 * csr->entries);
+    *sum = ac_checksum(*sum, record->positions,
+                       record->width ? record->rows * sizeof(ac_position) : 0);
+    return true;
+}
+
+json_t *ac_shared_read(ac_collection *data, const ac_source *given, const ac_config *config,
+                       ac_error *error) {
+    ac_source source = *given;
+    const char *alignments = ac_source_take_label_folder(&source);
+    AC_READER *reader = ac_source_open(&source, error);
+    AC_CHAIN chain = {.reader = reader};
+    if (!reader ||
+        ((alignments || reader->header.content == AC_AUDIO_FILES) &&
+         !ac_add_fbank(&chain, config, alignments, error)) ||
+        !ac_chain_run(&chain, ac_collection_sink(data, ac_chain_header(&chain)), NULL, error) ||
+        !ac_collection_finish(data, error))
+        return NULL;
+    json_auto_t *description = ac_header_to_json(&data->header);
+    AC_BUFFER text = {0};
+    ac_json_append(&text, description);
+    uint32_t sum = ac_checksum(0, text.data, text.size);
+    for (size_t i = 0; i < data->record_count; i++)
+        if (!checksum_record(&data->records[i],
+                             json_is_true(ac_config_get(config, "image.skip_bad")), &sum, error))
+            return NULL;
+    return ac_checksum_json(sum);
+}
+
+static bool makes_features(const ac_plan *plan) {
+    return json_is_true(json_object_get(plan->document, "features"));
+}
+
+/* Points of the grid that make the same features share a file. */
+static const char *data_path(const ac_plan *plan, ac_data_role role, const ac_config *config,
+                             const char *suffix, ac_arena *arena) {
+    json_auto_t *settings =
+        makes_features(plan)
+            ? ac_config_resolve(config, AC_KEYS("image", plan->settings.features == AC_FEATURES_SIFT
+                                                             ? "sift"
+                                                             : "patches"))
+            : NULL;
+    AC_BUFFER text = {0};
+    ac_json_append(&text, settings);
+    return ac_plan_path(plan, arena, "shared/%s-%08x.%s", ac_data_role_names[role],
+                        ac_checksum(0, text.data, text.size), suffix);
+}
+
+/* Keeps what the folds need of each record, which is its labels, as it is written. */
+typedef struct {
+    ac_writer *writer;
+    ac_sink outlines;
+} copying;
+
+static bool copy(void *context, const ac_record *record, ac_error *error) {
+    copying *state = context;
+    ac_record outline = {.labels = record->labels, .rows = record->rows};
+    return ac_writer_put(state->writer, record, error) &&
+           state->outlines.put(state->outlines.context, &outline, error);
+}
+
+/* Folds are drawn over the samples that were written, as bad images may have been skipped. */
+static bool write_folds(const ac_plan *plan, ac_collection *outlines, const char *path,
+                        ac_error *error) {
+    AC_MODEL_FILE file = ac_model_file_new("folds");
+    if (!ac_collection_finish(outlines, error))
+        return false;
+    size_t count = outlines->strata.count;
+    uint32_t *folds = AC_NEW(&file.tensors.arena, uint32_t, count);
+    AC_OUTPUT *output = ac_output_open(path, error);
+    return output && ac_tensors_add(&file.tensors, "folds", "U32", 1, &count, folds, error) &&
+           ac_assign_folds(outlines->strata, plan->folds, ac_config_seed(&plan->config), folds,
+                           error) &&
+           ac_model_file_write(&file, output, error) && ac_output_commit(output, error);
+}
+
+static bool write_variant(const ac_plan *plan, ac_data_role role, const ac_collection *data,
+                          const ac_config *config, ac_error *error) {
+    AC_SCRATCH arena = {0};
+    const char *path = data_path(plan, role, config, "acs", &arena);
+    if (access(path, F_OK) == 0)
+        return true;
+    AC_READER *reader = ac_collection_open(data, error);
+    if (makes_features(plan))
+        reader = ac_images_open(reader, error);
+    AC_CHAIN chain = {.reader = reader};
+    if (!reader || (makes_features(plan) && !(plan->settings.features == AC_FEATURES_SIFT
+                                                  ? ac_add_sift
+                                                  : ac_add_patches)(&chain, config, error)))
+        return false;
+    AC_OUTPUT *output = ac_output_open(path, error);
+    AC_WRITER *writer =
+        output ? ac_writer_open(output, &ac_acs_format, ac_chain_header(&chain), NULL, error)
+               : NULL;
+    AC_COLLECTION outlines = {0};
+    copying state = {writer, ac_collection_sink(&outlines, ac_chain_header(&chain))};
+    return writer && ac_chain_run(&chain, (ac_sink){copy, &state}, NULL, error) &&
+           ac_writer_finish(writer, error) &&
+           (role != AC_TRAINING_DATA ||
+            write_folds(plan, &outlines, data_path(plan, role, config, "folds", &arena), error)) &&
+           ac_output_commit(output, error);
+}
+
+bool ac_shared_write(const ac_plan *plan, ac_data_role role, const ac_collection *data,
+                     ac_error *error) {
+    for (size_t point = 0; point < plan->points; point++) {
+        AC_SCOPED(ac_config_free) ac_config config = {0};
+        if (!ac_plan_config(plan, (ac_cell){.point = point}, &config, error) ||
+            !write_variant(plan, role, data, &config, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_folds(const char *path, ac_arena *arena, ac_subset *subset, ac_error *error) {
+    AC_MODEL_FILE file = {0};
+    if (!ac_model_file_load(&file, path, error))
+        return false;
+    const ac_tensor *folds = ac_tensors_find(&file.tensors, "folds");
+    if (!folds)
+        return ac_fail(error, AC_BAD_DATA, "%s holds no folds", path);
+    subset->parts = ac_arena_copy(arena, folds->data, folds->bytes);
+    subset->count = folds->bytes / sizeof(uint32_t);
+    return ac_arena_check(arena, error);
+}
+
+ac_reader *ac_shared_open(const ac_plan *plan, ac_cell cell, const ac_config *config, bool held_out,
+                          ac_arena *arena, ac_error *error) {
+    bool by_folds = !cell.is_final && plan->folds > 1;
+    ac_data_role role = by_folds || !held_out ? AC_TRAINING_DATA
+                        : cell.is_final       ? AC_TEST_DATA
+                                              : AC_VALIDATION_DATA;
+    const char *path = data_path(plan, role, config, "acs", arena), *const *paths = ac_arena_copy(
+                                                                        arena, &path, sizeof path);
+    ac_subset subset = {.part = (uint32_t)cell.fold, .invert = !held_out};
+    if (!ac_arena_check(arena, error) ||
+        (by_folds &&
+         !read_folds(data_path(plan, role, config, "folds", arena), arena, &subset, error)))
+        return NULL;
+    ac_reader *reader = ac_source_open(&(ac_source){paths, .count = 1}, error);
+    return by_folds ? ac_subset_open(reader, subset, error) : reader;
+}
