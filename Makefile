@@ -31,7 +31,7 @@ TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
 BENCHMARKS := $(patsubst scripts/%.c,$(BUILD)/%,$(wildcard scripts/bench/*.c))
 WITH_TOOLS := PATH="$(abspath $(BUILD))/bin:$$PATH"
 
-.PHONY: all benchmarks test test-unit test-cli test-python test-torch test-real lint format clean FORCE
+.PHONY: all benchmarks test test-unit test-cli test-python test-torch test-slurm test-real lint format clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY: $(call objects,$(SOURCES))
 
@@ -80,6 +80,9 @@ test-python: $(TOOLS)
 
 test-torch: $(TOOLS)
 	$(WITH_TOOLS) $(PYTHON) -m pytest -q -s tests/torch
+
+test-slurm: $(TOOLS)
+	$(WITH_TOOLS) tests/slurm/run
 
 test-real: $(TOOLS)
 	@test -d "$(DATA)" || { echo "usage: make test-real DATA=folder" >&2; exit 2; }

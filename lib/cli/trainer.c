@@ -39,7 +39,7 @@ static bool check_writable(const char *path, ac_error *error) {
 
 static bool read_journal_options(ac_run *run, ac_journal_options *options, ac_error *error) {
     *options = (ac_journal_options){ac_run_option(run, "log"), ac_run_option(run, "checkpoint"), 30,
-                                    ac_run_option(run, "resume")};
+                                    ac_run_option(run, "resume"), run->config.presets};
     const char *checkpoint = options->checkpoint_path, *output = ac_run_option(run, "output");
     if (options->resume && !checkpoint)
         return ac_fail(error, AC_BAD_USAGE, "--resume needs --checkpoint FILE");

@@ -55,12 +55,17 @@ static const char *split_key(const char *key, char section[static 64]) {
     return dot ? dot + 1 : key;
 }
 
+json_t *ac_config_lookup(const json_t *resolved, const char *key) {
+    char section[64];
+    const char *name = split_key(key, section);
+    return json_object_get(*section ? json_object_get(resolved, section) : resolved, name);
+}
+
 bool ac_config_adopt(ac_config *config, const json_t *stored, ac_keys keys, ac_error *error) {
     const ac_field *field;
     for (size_t i = 0; (field = ac_schema_field(config->schema, i)); i++) {
-        char section[64];
-        const char *key = field->key, *name = split_key(key, section);
-        json_t *value = json_object_get(*section ? json_object_get(stored, section) : stored, name);
+        const char *key = field->key;
+        json_t *value = ac_config_lookup(stored, key);
         if (!value || !ac_keys_include(keys, key))
             continue;
 

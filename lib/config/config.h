@@ -44,6 +44,9 @@ json_t *ac_config_resolve(const ac_config *config, ac_keys keys);
 /* Sets a full key in such a nested object, taking over `value`. */
 void ac_config_put(json_t *resolved, const char *key, json_t *value);
 
+/* The value of a full key in such a nested object, or NULL. */
+json_t *ac_config_lookup(const json_t *resolved, const char *key);
+
 /* Appends such a nested object as YAML that ac_config_add_file() reads back. */
 void ac_config_print(json_t *resolved, ac_buffer *out);
 

@@ -3,10 +3,20 @@
 #include "base/interrupt.h"
 #include "base/log.h"
 #include "base/progress.h"
+#include "config/config.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
+
+static void add_newer_keys(json_t *saved, json_t *present, json_t *defaults) {
+    const char *key;
+    json_t *value;
+    json_object_foreach (defaults, key, value) {
+        if (ac_config_lookup(present, key) && !ac_config_lookup(saved, key))
+            ac_config_put(saved, key, json_incref(value));
+    }
+}
 
 static bool load_checkpoint(ac_journal *journal, ac_error *error) {
     const char *path = journal->options.checkpoint_path;
@@ -20,6 +30,8 @@ static bool load_checkpoint(ac_journal *journal, ac_error *error) {
         return ac_fail(error, AC_BAD_DATA, "%s: not a checkpoint", path);
     AC_BUFFER difference = {0};
     json_t *saved = json_object_get(journal->resumed.facts, "run");
+    add_newer_keys(json_object_get(saved, "config"), json_object_get(journal->identity, "config"),
+                   journal->options.defaults);
     if (ac_json_describe_difference(&difference, "", json_object_get(journal->identity, "config"),
                                     json_object_get(saved, "config"), "in the checkpoint"))
         return ac_fail(error, AC_BAD_USAGE, "%s is from a run with other settings: %s", path,

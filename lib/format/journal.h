@@ -11,6 +11,7 @@ typedef struct {
     const char *log_path, *checkpoint_path;
     double checkpoint_seconds;
     bool resume;
+    json_t *defaults; /* by full key; they stand for keys that are newer than a checkpoint */
 } ac_journal_options;
 
 typedef struct {

@@ -27,7 +27,8 @@ static void pad(ac_axis *axis) {
 
 static void draw_series(const ac_panel *panel, const ac_sweep_chart *chart, ac_sweep_series series,
                         const char *color) {
-    double x[AC_LIST_LIMIT], y[AC_LIST_LIMIT], low[AC_LIST_LIMIT], high[AC_LIST_LIMIT];
+    double x[AC_LIST_LIMIT] = {0}, y[AC_LIST_LIMIT] = {0};
+    double low[AC_LIST_LIMIT] = {0}, high[AC_LIST_LIMIT] = {0};
     size_t count = 0;
     for (size_t i = 0; i < chart->count && i < AC_LIST_LIMIT; i++) {
         if (isnan(series.means[i])) {

@@ -44,6 +44,8 @@ static json_t *compare(const summary *state, size_t setting, size_t against, dou
     double mean = ac_spread_of(state->values, state->runs).mean,
            margin = ac_paired_margin(state->values, state->plan->folds,
                                      state->plan->settings.seeds.count, confidence);
+    if (fabs(mean) < 1e-12 * margin)
+        mean = 0; /* differences that cancel but for rounding */
     return json_pack("{sosososb}", "mean", ac_json_number(mean), "low",
                      ac_json_number(mean - margin), "high", ac_json_number(mean + margin),
                      "within_noise", !(fabs(mean) > margin));

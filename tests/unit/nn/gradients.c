@@ -92,6 +92,9 @@ static void one_operator(subject *test, ac_tape *tape) {
     case 8:
         ac_squared_loss(tape, ac_linear(tape, test->layer, x), test->targets);
         break;
+    case 9:
+        ac_decorrelation_penalty(tape, 0.7, x);
+        break;
     default: /* a layer and an input that are each used twice */
         ac_squared_loss(tape, ac_linear(tape, test->layer, ac_linear(tape, test->layer, x)),
                         test->targets);
@@ -103,7 +106,7 @@ static ac_value *add_input(ac_parameters *parameters) {
     return ac_parameters_add(parameters, (ac_parameter){.rank = 2, .shape = {ROWS, COLS}}, "input");
 }
 
-REPEATED_TEST(each_operator, 10) {
+REPEATED_TEST(each_operator, 11) {
     ac_parameters parameters = {0};
     subject test = {&parameters, add_input(&parameters), .variant = round};
     test.layer = ac_linear_new(&parameters, "layer", COLS, COLS, AC_UNIT_ROWS, 1);
