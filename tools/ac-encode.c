@@ -3,9 +3,9 @@
 static bool run_encode(ac_run *run, ac_error *error) {
     ac_data_output output;
     AC_MODEL model = {0};
-    if (!ac_open_data_output(run, &output, error) || !ac_run_model(run, &model, error))
+    if (!ac_open_data_output(run, &output, error))
         return false;
-    AC_READER *reader = ac_run_open(run, model.input.cols, error);
+    AC_READER *reader = ac_run_open_for_model(run, &model, error);
     AC_CHAIN chain = {.reader = reader};
     return reader && ac_model_add_encoder(&model, &chain, error) &&
            ac_write_chain(&chain, &output, run->report, error);
@@ -22,7 +22,7 @@ int main(int argc, char **argv) {
             "ac-sift test.tsv | ac-encode -m dict.safetensors | ac-pool -o pooled.acs\n"
             "ac-encode -m atoms.npy -s coding.method=omp -s coding.k=10 signals.npy -o codes.npy\n"
             "ac-encode -m mlp.safetensors -s encode.output=log_likelihoods feats.scp --format ark",
-        .keys = AC_KEYS("input.normalize", "coding", "sparsity.k", "encode"),
+        .keys = AC_KEYS("input.normalize", "image.skip_bad", "coding", "sparsity.k", "encode"),
         .options = AC_OPTIONS(ac_model_options, ac_data_output_options),
         .run = run_encode,
     };

@@ -3,10 +3,9 @@
 static bool run_eval(ac_run *run, ac_error *error) {
     ac_evaluation evaluation = {.report = run->report};
     AC_MODEL model = {0};
-    if (!ac_run_output(run, "predictions", NULL, &evaluation.predictions, error) ||
-        !ac_run_model(run, &model, error))
+    if (!ac_run_output(run, "predictions", NULL, &evaluation.predictions, error))
         return false;
-    AC_READER *reader = ac_run_open(run, model.input.cols, error);
+    AC_READER *reader = ac_run_open_for_model(run, &model, error);
     AC_CHAIN chain = {.reader = reader};
     return reader && ac_model_evaluate(&model, &chain, &evaluation, error);
 }
@@ -27,7 +26,7 @@ int main(int argc, char **argv) {
                        "on aligned speech the phone error rate.",
         .examples = "ac-eval -m svm.safetensors pooled.acs --json --predictions predicted.tsv\n"
                     "ac-eval -m dict.safetensors heldout.npy",
-        .keys = AC_KEYS("input.normalize", "coding", "sparsity.k", "decode"),
+        .keys = AC_KEYS("input.normalize", "image.skip_bad", "coding", "sparsity.k", "decode"),
         .options = AC_OPTIONS(ac_model_options, options, ac_report_output_options),
         .report_is_output = true,
         .run = run_eval,

@@ -18,6 +18,13 @@ bool ac_strings_add(ac_strings *list, const char *text, ac_error *error) {
     return end_string(list, start, error);
 }
 
+bool ac_strings_add_all(ac_strings *list, const ac_strings *more, size_t first, ac_error *error) {
+    for (size_t i = first; i < more->count; i++)
+        if (!ac_strings_add(list, ac_strings_at(more, i), error))
+            return false;
+    return true;
+}
+
 bool ac_strings_add_name(ac_strings *list, const char *text, size_t size, ac_error *error) {
     size_t start = list->text.size;
     ac_buffer_append_utf8(&list->text, text, size);

@@ -16,6 +16,9 @@ typedef struct {
 /* Appends a copy of the bytes as they are, as a path needs. */
 bool ac_strings_add(ac_strings *list, const char *text, ac_error *error);
 
+/* Appends copies of another list's strings, from `first` on. */
+bool ac_strings_add_all(ac_strings *list, const ac_strings *more, size_t first, ac_error *error);
+
 /* Appends a copy made valid UTF-8, as a name that goes into JSON needs. */
 bool ac_strings_add_name(ac_strings *list, const char *text, size_t size, ac_error *error);
 

@@ -51,9 +51,13 @@ bool ac_run_stage(ac_run *run, ac_reader *(*wrap)(ac_reader *, ac_error *), ac_s
            ac_write_chain(&chain, &output, run->report, error);
 }
 
-bool ac_run_model(ac_run *run, ac_model *model, ac_error *error) {
+ac_reader *ac_run_open_for_model(ac_run *run, ac_model *model, ac_error *error) {
     const char *path = ac_run_option(run, "model");
     model->force = ac_run_option(run, "force");
-    return path ? ac_model_load(model, path, &run->config, error)
-                : ac_fail(error, AC_BAD_USAGE, "no model; give -m FILE");
+    if (!path)
+        ac_error_set(error, AC_BAD_USAGE, "no model; give -m FILE");
+    if (!path || !ac_model_load(model, path, &run->config, error))
+        return NULL;
+    return ac_adapt_input(model->kind, ac_run_open(run, model->input.cols, error), &run->config,
+                          &model->input, error);
 }

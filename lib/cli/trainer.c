@@ -80,14 +80,15 @@ static bool write_model(ac_model *model, const ac_write_format *format, ac_outpu
            ac_write_matrix(output, format, matrix, error);
 }
 
-static bool open_held_out(const ac_run *run, const char *option, const ac_reader *data,
-                          ac_reader **reader, ac_error *error) {
+static bool open_held_out(const ac_run *run, const ac_model_kind *kind, const char *option,
+                          const ac_reader *data, ac_reader **reader, ac_error *error) {
     ac_source source = ac_run_extra_source(run, option);
     if (source.count == 0)
         return !source.labels_path ||
                ac_fail(error, AC_BAD_USAGE, "--%s-labels needs --%s", option, option);
     source.options.cols = data->header.cols;
-    return (*reader = ac_source_open(&source, error)) &&
+    return (*reader = ac_adapt_input(kind, ac_source_open(&source, error), &run->config,
+                                     &data->header, error)) &&
            (ac_require_compatible(&(*reader)->header, &data->header, ac_run_option(run, "force"),
                                   error) ||
             ac_fail_in(error, "--%s", option));
@@ -115,11 +116,11 @@ bool ac_run_trainer(ac_run *run, const ac_model_kind *kind, ac_error *error) {
         !read_journal_options(run, &training.journal, error))
         return false;
 
-    AC_READER *data = ac_run_open(run, 0, error);
+    AC_READER *data = ac_adapt_input(kind, ac_run_open(run, 0, error), &run->config, NULL, error);
     AC_READER *validation = NULL;
     AC_READER *test = NULL;
-    if (!data || !open_held_out(run, "validation", data, &validation, error) ||
-        !open_held_out(run, "test", data, &test, error))
+    if (!data || !open_held_out(run, kind, "validation", data, &validation, error) ||
+        !open_held_out(run, kind, "test", data, &test, error))
         return false;
     training.data = data;
     training.validation = kind->trains_with_validation ? validation : NULL;

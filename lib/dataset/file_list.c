@@ -5,6 +5,7 @@
 #include "format/audio.h"
 #include "format/delimited.h"
 #include "format/image.h"
+#include "format/questions.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -25,13 +26,16 @@ static const ac_file_kind image_files = {AC_IMAGE_FILES, "images",
                                          ac_image_matches};
 static const ac_file_kind audio_files = {AC_AUDIO_FILES, "recordings",
                                          AC_WORDS(".wav", ".flac", ".sph"), ac_audio_matches};
-const ac_file_kind *const ac_file_kinds[] = {&image_files, &audio_files, NULL};
+static const ac_file_kind question_files = {AC_QUESTIONS, "questions", AC_WORDS(".question"),
+                                            ac_question_file_matches};
+const ac_file_kind *const ac_file_kinds[] = {&image_files, &audio_files, &question_files, NULL};
 
 typedef struct {
     ac_reader base;
     const ac_file_kind *kind;
     ac_strings paths, labels; /* "" for no label */
     ac_buffer bytes;
+    ac_input *single; /* borrowed: the one question file, already open */
     size_t next, labelled;
 } list_reader;
 
@@ -42,8 +46,15 @@ static bool next(ac_reader *base, ac_record *record, ac_error *error) {
     const char *path = ac_strings_at(&reader->paths, reader->next),
                *label = ac_strings_at(&reader->labels, reader->next);
     reader->next++;
-    record->rows = 1;
     ac_buffer_append(&record->key, path, strlen(path));
+    if (reader->single)
+        return ac_question_file_read(reader->single, record, error);
+    if (base->header.content == AC_QUESTIONS) {
+        AC_INPUT *input = ac_input_open(path, error);
+        return (input && ac_question_file_read(input, record, error)) ||
+               ac_fail_in(error, "%s", path);
+    }
+    record->rows = 1;
     ac_buffer_append(&record->file_bytes, reader->bytes.data, reader->bytes.size);
     return ac_buffer_check(&record->key, error) && ac_buffer_check(&record->file_bytes, error) &&
            (!*label || ac_strings_add(&record->labels, label, error));
@@ -60,7 +71,8 @@ static list_reader *new_reader(const ac_file_kind *kind, ac_error *error) {
     list_reader *reader = ac_reader_new(sizeof *reader, next, release, error);
     if (reader) {
         reader->kind = kind;
-        reader->base.header = (ac_header){kind->content, .grouped = true};
+        reader->base.header = kind == &question_files ? ac_question_header()
+                                                      : (ac_header){kind->content, .grouped = true};
     }
     return reader;
 }
@@ -154,7 +166,8 @@ ac_reader *ac_folder_open(const char *folder, ac_error *error) {
             return ac_reader_if(ok, &reader->base);
         ac_reader_if(false, &reader->base);
     }
-    ac_error_set(error, AC_BAD_DATA, "no samples: the folder holds no images or recordings");
+    ac_error_set(error, AC_BAD_DATA,
+                 "no samples: the folder holds no images, recordings or questions");
     return NULL;
 }
 
@@ -249,8 +262,11 @@ ac_reader *ac_file_list_open(ac_input *input, const char *path, const ac_file_ki
 ac_reader *ac_single_file_open(ac_input *input, const char *path, const ac_file_kind *kind,
                                ac_error *error) {
     list_reader *reader = new_reader(kind, error);
+    if (reader && kind == &question_files)
+        reader->single = input;
     return reader ? finish(reader,
-                           ac_input_append_rest(input, &reader->bytes, MAX_FILE_BYTES, error) &&
+                           (reader->single ||
+                            ac_input_append_rest(input, &reader->bytes, MAX_FILE_BYTES, error)) &&
                                add_file(reader, path, "", error),
                            error)
                   : NULL;

@@ -13,10 +13,11 @@ typedef struct {
     bool (*matches)(const char *head, size_t size); /* for files with other names */
 } ac_file_kind;
 
-/* Images, then audio; NULL-terminated. */
+/* Images, audio and questions, in that order; NULL-terminated. */
 extern const ac_file_kind *const ac_file_kinds[];
 
-/* Each of these readers gives a record for each file, with its path as the key. */
+/* Each of these readers gives a record for each file, with its path as the key. A question's record
+ * holds the question. */
 
 /* The files under a folder, in sorted order, labelled by the subfolder at its top level. Hidden
  * files are passed over, and so are all but those of the first kind that the folder holds. */

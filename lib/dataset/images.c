@@ -1,5 +1,6 @@
 #include "dataset/images.h"
 
+#include "base/log.h"
 #include "dataset/file_list.h"
 
 #include <math.h>
@@ -18,6 +19,7 @@ typedef struct {
     ac_reader *inner;
     ac_record block;
     size_t row, count;
+    bool skip_bad;
 } array_images;
 
 static bool next(ac_reader *base, ac_record *record, ac_error *error) {
@@ -41,7 +43,7 @@ static void release(ac_reader *base) {
     ac_record_free(&reader->block);
 }
 
-static bool require_pictures(const ac_header *header, ac_error *error) {
+bool ac_require_pictures(const ac_header *header, ac_error *error) {
     if (header->content != AC_ROWS || !header->shape.height)
         return ac_fail(error, AC_BAD_DATA,
                        "the input holds %s of %zu values, not images; give a folder, a list of "
@@ -57,7 +59,7 @@ static bool require_pictures(const ac_header *header, ac_error *error) {
 ac_reader *ac_images_open(ac_reader *reader, ac_error *error) {
     if (!reader || reader->header.content == AC_IMAGE_FILES)
         return reader;
-    array_images *images = require_pictures(&reader->header, error)
+    array_images *images = ac_require_pictures(&reader->header, error)
                                ? ac_reader_new(sizeof *images, next, release, error)
                                : NULL;
     if (!images)
@@ -82,6 +84,50 @@ static bool decode(const ac_header *header, const ac_record *record, size_t chan
     for (size_t i = 0; i < record->cols; i++)
         image->pixels[i] = record->values[i] / white;
     return ac_image_set_channels(image, channels, error);
+}
+
+static bool next_pixels(ac_reader *base, ac_record *record, ac_error *error) {
+    array_images *reader = (array_images *)base;
+    const ac_record *file = &reader->block;
+    ac_shape shape = base->header.shape;
+    AC_IMAGE image = {0};
+    while (record->rows < ac_min(ac_block_rows(base->header.cols), 64)) {
+        if (!ac_reader_next(reader->inner, &reader->block, error))
+            return reader->inner->ended && (record->rows > 0 || ac_reader_end(base));
+        if (!decode(&reader->inner->header, file, shape.channels, &image, error) ||
+            !ac_image_resize(&image, shape.width, shape.height, error)) {
+            ac_error_prefix(error, "%s", file->key.data);
+            if (!reader->skip_bad)
+                return false;
+            ac_warn("skipping %s", error->message);
+            continue;
+        }
+        if (!ac_record_resize(record, record->rows + 1, base->header.cols, error) ||
+            !ac_strings_add(&record->row_keys, file->key.data, error) ||
+            !ac_strings_add_all(&record->labels, &file->labels, 0, error))
+            return false;
+        for (size_t i = 0; i < record->cols; i++)
+            ac_row(ac_record_matrix(record), record->rows - 1)[i] =
+                image.pixels[i] * (float)ac_max(base->header.white, 1);
+    }
+    return true;
+}
+
+ac_reader *ac_pixel_rows_open(ac_reader *files, ac_shape shape, size_t white, bool skip_bad,
+                              ac_error *error) {
+    bool usable =
+        shape.channels == 1 || shape.channels == 3 ||
+        ac_fail(error, AC_BAD_DATA, "image files have 1 or 3 channels, but the model takes %zu",
+                shape.channels);
+    array_images *reader =
+        usable ? ac_reader_new(sizeof *reader, next_pixels, release, error) : NULL;
+    if (!reader)
+        return ac_reader_if(false, files);
+    reader->inner = files;
+    reader->skip_bad = skip_bad;
+    reader->base.header = (ac_header){AC_ROWS, shape.height * shape.width * shape.channels, shape,
+                                      white, .expected = files->header.expected};
+    return &reader->base;
 }
 
 bool ac_image_of_record(const ac_image_settings *settings, const ac_header *header,

@@ -25,7 +25,7 @@ static bool allocate(ac_normalizer *normalizer, ac_normalization method, size_t 
 }
 
 bool ac_normalizer_fit(ac_normalizer *normalizer, ac_normalization method, const ac_table *table,
-                       ac_arena *arena, ac_error *error) {
+                       size_t channels, ac_arena *arena, ac_error *error) {
     ac_matrix rows = table->rows;
     size_t count = table->chosen ? table->chosen_count : rows.rows;
     if (!allocate(normalizer, method, rows.cols, arena, error))
@@ -41,17 +41,21 @@ bool ac_normalizer_fit(ac_normalizer *normalizer, ac_normalization method, const
     const float *origin = ac_row(rows, table->chosen ? table->chosen[0] : 0);
     for (size_t i = 0; i < count; i++) {
         const float *row = ac_row(rows, table->chosen ? table->chosen[i] : i);
-        for (size_t k = 0; k < rows.cols; k++) {
-            double difference = (double)row[k] - origin[k];
-            sums[k] += difference;
-            squares[k] += difference * difference;
+        for (size_t first = 0; first < rows.cols; first += channels) {
+            for (size_t k = 0; k < channels; k++) {
+                double difference = (double)row[first + k] - origin[k];
+                sums[k] += difference;
+                squares[k] += difference * difference;
+            }
         }
     }
-    for (size_t k = 0; k < rows.cols; k++) {
-        double shift = sums[k] / (double)count;
-        float deviation = (float)sqrt(fmax(squares[k] / (double)count - shift * shift, 0));
-        normalizer->mean[k] = (float)(origin[k] + shift);
-        normalizer->scale[k] = deviation > 0 ? deviation : 1;
+    double values = (double)count * (double)rows.cols / (double)channels;
+    for (size_t column = 0; column < rows.cols; column++) {
+        size_t k = column % channels;
+        double shift = sums[k] / values;
+        float deviation = (float)sqrt(fmax(squares[k] / values - shift * shift, 0));
+        normalizer->mean[column] = (float)(origin[k] + shift);
+        normalizer->scale[column] = deviation > 0 ? deviation : 1;
     }
     return true;
 }

@@ -25,9 +25,10 @@ static inline bool ac_is_derived(ac_content content) {
     return content == AC_CODES || content == AC_POOLED;
 }
 
-/* Fits to a table's training rows. A constant column gets scale 1. The arena owns the arrays. */
+/* Fits to a table's training rows. Columns that are `channels` apart share their statistics. A
+ * constant column gets scale 1. The arena owns the arrays. */
 bool ac_normalizer_fit(ac_normalizer *normalizer, ac_normalization method, const ac_table *table,
-                       ac_arena *arena, ac_error *error);
+                       size_t channels, ac_arena *arena, ac_error *error);
 
 void ac_normalizer_apply(const ac_normalizer *normalizer, ac_matrix rows);
 

@@ -27,6 +27,12 @@ static const ac_field fields[] = {
 };
 const ac_section ac_diversity_section = AC_SECTION(fields);
 
+double ac_decorrelation_weight(const ac_config *config) {
+    ac_diversity_settings settings;
+    ac_config_read(config, &ac_diversity_section, &settings);
+    return settings.penalty == AC_PENALTY_DC ? settings.weight : 0;
+}
+
 double ac_tau_for(const ac_diversity_settings *settings, const char *name) {
     double tau = settings->tau;
     const char *pattern;

@@ -2,7 +2,7 @@
 #ifndef AC_DIVERSITY_SETTINGS_H
 #define AC_DIVERSITY_SETTINGS_H
 
-#include "config/field.h"
+#include "config/config.h"
 
 typedef enum { AC_SOLVER_DUAL, AC_SOLVER_ADMM } ac_solver;
 typedef enum { AC_PAIRS_TIGHT, AC_PAIRS_ALL } ac_pairs_mode;
@@ -32,6 +32,12 @@ typedef struct {
 } ac_diversity_settings;
 
 extern const ac_section ac_diversity_section;
+
+/* An LSTM's gates in PyTorch's order. A gate's matrix is named TENSOR:i and so on. */
+#define AC_GATE_LETTERS "ifgo"
+
+/* The weight of the penalty `dc`, or 0 if the config asks for another. */
+double ac_decorrelation_weight(const ac_config *config);
 
 /* The tau of a matrix: that of its own name in `layer_tau`, else of the last glob that matches. */
 double ac_tau_for(const ac_diversity_settings *settings, const char *name);

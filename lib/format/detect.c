@@ -1,11 +1,13 @@
 #include "format/detect.h"
 
 #include "format/acs.h"
+#include "format/cifar.h"
 #include "format/csv.h"
 #include "format/idx.h"
 #include "format/kaldi.h"
 #include "format/model_file.h"
 #include "format/npy.h"
+#include "format/questions.h"
 
 #include <string.h>
 
@@ -22,6 +24,7 @@ static const read_format binary_formats[] = {
     {ac_safetensors_matches, ac_tensor_open},
     {ac_idx_matches, ac_idx_open},
     {ac_kaldi_binary_matches, ac_kaldi_open},
+    {ac_cifar_matches, ac_cifar_open},
 };
 
 static bool looks_like_text(const char *head, size_t size) {
@@ -54,6 +57,8 @@ ac_reader *ac_rows_open(ac_input *input, const ac_read_options *options, ac_erro
     const char *head = ac_peek_head(input, &size, &is_text, error);
     if (!head)
         return NULL;
+    if (is_text && ac_question_lines_matches(head, size))
+        return ac_question_lines_open(input, options, error);
     if (is_text)
         return (ac_kaldi_text_matches(head, size) ? ac_kaldi_open : ac_csv_open)(input, options,
                                                                                  error);

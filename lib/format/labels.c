@@ -130,10 +130,7 @@ static bool read_text(ac_input *input, ac_strings *labels, ac_error *error) {
         if (!added)
             return false;
     }
-    for (size_t i = starts_with_heading(&lines); i < lines.count; i++)
-        if (!ac_strings_add(labels, ac_strings_at(&lines, i), error))
-            return false;
-    return true;
+    return ac_strings_add_all(labels, &lines, starts_with_heading(&lines), error);
 }
 
 bool ac_labels_read(ac_input *input, ac_strings *labels, ac_error *error) {

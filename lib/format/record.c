@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const ac_content_names[] = {"rows",   "sift",   "patches", "codes", "pooled",
-                                        "frames", "images", "audio",   NULL};
+const char *const ac_content_names[] = {"rows",   "sift",      "patches", "codes", "pooled",
+                                        "frames", "questions", "images",  "audio", NULL};
 
 ac_header ac_header_copy(const ac_header *header) {
     json_incref(header->lineage);
@@ -86,6 +86,7 @@ void ac_record_clear(ac_record *record) {
     ac_buffer_truncate(&record->key, 0);
     ac_buffer_truncate(&record->file_bytes, 0);
     ac_strings_clear(&record->labels);
+    ac_strings_clear(&record->row_keys);
     ac_csr_clear(&record->csr);
     record->rows = record->cols = record->width = record->height = 0;
     record->sparse = false;
@@ -95,6 +96,7 @@ void ac_record_free(ac_record *record) {
     ac_buffer_free(&record->key);
     ac_buffer_free(&record->file_bytes);
     ac_strings_free(&record->labels);
+    ac_strings_free(&record->row_keys);
     ac_csr_free(&record->csr);
     free(record->values);
     free(record->positions);
@@ -116,10 +118,9 @@ bool ac_record_place(ac_record *record, size_t width, size_t height, ac_error *e
 
 bool ac_record_copy_names(ac_record *to, const ac_record *from, ac_error *error) {
     ac_buffer_append(&to->key, from->key.data, from->key.size);
-    for (size_t i = 0; i < from->labels.count; i++)
-        if (!ac_strings_add(&to->labels, ac_strings_at(&from->labels, i), error))
-            return false;
-    return ac_buffer_check(&to->key, error);
+    return ac_buffer_check(&to->key, error) &&
+           ac_strings_add_all(&to->labels, &from->labels, 0, error) &&
+           ac_strings_add_all(&to->row_keys, &from->row_keys, 0, error);
 }
 
 bool ac_record_copy_tags(ac_record *to, const ac_record *from, ac_error *error) {

@@ -17,9 +17,11 @@ typedef enum {
     AC_CODES,
     AC_POOLED,
     AC_FRAMES,
+    AC_QUESTIONS, /* see questions.h */
     /* Files not yet decoded. These have no columns, and are never stored. */
     AC_IMAGE_FILES,
     AC_AUDIO_FILES,
+
 } ac_content;
 
 /* By ac_content; NULL-terminated. */
@@ -43,7 +45,8 @@ typedef struct {
 
 /* Whether each record is a sequence of rows, such as the frames of an utterance. */
 static inline bool ac_has_utterances(const ac_header *header) {
-    return header->grouped && header->cols && !header->scales && header->content != AC_POOLED;
+    return header->grouped && header->cols && !header->scales && header->content != AC_POOLED &&
+           header->content != AC_QUESTIONS;
 }
 
 /* A copy that shares the lineage. Free each with ac_header_free(). */
@@ -72,8 +75,9 @@ typedef struct {
 
 /* Zero-initialize to get an empty one. Reusing a record reuses its memory. */
 typedef struct {
-    ac_buffer key;     /* names an image or utterance; for an image file, its path */
-    ac_strings labels; /* none, one for all rows, or one for each */
+    ac_buffer key;       /* names an image or utterance; for an image file, its path */
+    ac_strings labels;   /* none, one for all rows, or one for each */
+    ac_strings row_keys; /* for rows that are image files: their paths; never stored */
     size_t rows, cols;
     bool sparse;
     ac_csr csr;             /* the rows, if sparse */

@@ -26,9 +26,7 @@ const ac_section ac_mlp_section = AC_SECTION(fields);
 
 void ac_mlp_declare(ac_mlp *mlp, const ac_config *config, size_t inputs, size_t outputs) {
     ac_config_read(config, &ac_mlp_section, &mlp->settings);
-    ac_diversity_settings diversity;
-    ac_config_read(config, &ac_diversity_section, &diversity);
-    mlp->decorrelation = diversity.penalty == AC_PENALTY_DC ? diversity.weight : 0;
+    mlp->decorrelation = ac_decorrelation_weight(config);
     const ac_counts *hidden = &mlp->settings.hidden;
     for (size_t i = 0; i <= hidden->count; i++) {
         char name[32];

@@ -16,6 +16,9 @@ typedef struct {
     bool has_classes;
     double loss_scale; /* turns the tape's loss into the user's units */
 
+    const size_t
+        *lengths; /* if not NULL, shuffled batches hold training samples of similar length */
+
     /* Records the pass of a batch on the tape, ending in a loss. Samples are numbered from 0, the
      * validation ones after those for training. */
     bool (*run_batch)(void *context, ac_tape *tape, const size_t *samples, size_t count,

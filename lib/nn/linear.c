@@ -27,21 +27,13 @@ typedef struct {
 static void backward(ac_tape *tape, ac_node *base) {
     linear_node *node = (linear_node *)base;
     ac_matrix slopes = ac_gradient_matrix(&base->output);
-    float keep, *bias = ac_gradient_to_add(tape, node->layer.bias);
+    float *bias = ac_gradient_to_add(tape, node->layer.bias);
     for (size_t row = 0; bias && row < slopes.rows; row++)
         ac_add_scaled(bias, 1, ac_row(slopes, row), slopes.cols);
-    if (ac_gradient_of(tape, node->layer.weight, &keep)) {
-        ac_gemm product = ac_gemm_of(ac_gradient_matrix(node->layer.weight), ac_transposed(slopes),
-                                     ac_plain(node->input->data), slopes.rows);
-        product.beta = keep;
-        ac_multiply_parallel(product);
-    }
-    if (ac_gradient_of(tape, node->input, &keep)) {
-        ac_gemm product = ac_gemm_of(ac_gradient_matrix(node->input), ac_plain(slopes),
-                                     ac_plain(node->layer.weight->data), slopes.cols);
-        product.beta = keep;
-        ac_multiply_parallel(product);
-    }
+    ac_add_product_gradient(tape, node->layer.weight, ac_transposed(slopes),
+                            ac_plain(node->input->data), slopes.rows);
+    ac_add_product_gradient(tape, node->input, ac_plain(slopes), ac_plain(node->layer.weight->data),
+                            slopes.cols);
 }
 
 ac_value *ac_linear(ac_tape *tape, ac_linear_layer layer, ac_value *input) {

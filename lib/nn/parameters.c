@@ -15,6 +15,7 @@ ac_value *ac_parameters_add(ac_parameters *parameters, ac_parameter parameter, c
     for (size_t axis = 1; axis < parameter.rank; axis++)
         parameter.value.data.cols *= parameter.shape[axis];
     parameter.offset = parameters->size;
+    parameter.value.is_constant = parameter.role == AC_UNTRAINED;
 
     ac_error ignored;
     ac_parameter *added = ac_arena_copy(&parameters->arena, &parameter, sizeof parameter);
@@ -63,7 +64,7 @@ void ac_parameters_begin_gradients(ac_parameters *parameters) {
 void ac_parameters_end_gradients(ac_parameters *parameters) {
     for (size_t i = 0; i < parameters->count; i++) {
         ac_value *value = &parameters->items[i]->value;
-        if (!value->has_gradient)
+        if (!value->has_gradient && !value->is_constant)
             memset(value->gradient, 0, ac_matrix_bytes(value->data));
     }
 }

@@ -8,6 +8,8 @@
 typedef enum {
     AC_FREE_WEIGHTS, /* trained, with no constraint: biases, embeddings, the output layer */
     AC_UNIT_ROWS,    /* its rows are hidden units, which the constraint covers */
+    AC_GATE_ROWS,    /* an LSTM's four gates, each a matrix of hidden units by itself */
+    AC_UNTRAINED,    /* running statistics, or fixed word vectors */
 } ac_parameter_role;
 
 typedef struct {

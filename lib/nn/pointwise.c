@@ -2,6 +2,7 @@
 
 #include "base/threads.h"
 #include "linalg/fast_math.h"
+#include "nn/dropout_mask.h"
 
 #include <math.h>
 
@@ -12,8 +13,7 @@ typedef struct {
     ac_node base;
     ac_value *input;
     ac_activation kind;
-    uint32_t seed, threshold; /* of dropout */
-    float scale;
+    ac_dropout_mask mask;
 } unary_node;
 
 typedef void span_function(const unary_node *node, size_t first, size_t end);
@@ -81,21 +81,13 @@ ac_value *ac_activate(ac_tape *tape, ac_activation kind, ac_value *input) {
     return &node->base.output;
 }
 
-/* Dropout. The mask is a hash of each value's place, so it needs no memory and no order. */
-
-AC_INLINE float dropout_factor(uint32_t seed, uint32_t threshold, float scale, uint32_t place) {
-    uint32_t hash = place * 0x9E3779B1U + seed;
-    hash = (hash ^ hash >> 16) * 0x85EBCA6BU;
-    hash = (hash ^ hash >> 13) * 0xC2B2AE35U;
-    return (hash ^ hash >> 16) >= threshold ? scale : 0;
-}
+/* Dropout. */
 
 AC_INLINE void drop_body(const unary_node *node, size_t first, size_t end) {
     const unary_node at = *node;
     const float *restrict in = node->input->data.data;
     for (size_t i = first; i < end; i++)
-        at.base.output.data.data[i] =
-            in[i] * dropout_factor(at.seed, at.threshold, at.scale, (uint32_t)i);
+        at.base.output.data.data[i] = in[i] * ac_mask_factor(at.mask, (uint32_t)i);
 }
 AC_VECTORIZED(drop, (const unary_node *node, size_t first, size_t end), (node, first, end))
 
@@ -103,8 +95,7 @@ AC_INLINE void drop_slopes_body(const unary_node *node, size_t first, size_t end
     const unary_node at = *node;
     float *restrict gradient = node->input->gradient;
     for (size_t i = first; i < end; i++)
-        gradient[i] += at.base.output.gradient[i] *
-                       dropout_factor(at.seed, at.threshold, at.scale, (uint32_t)i);
+        gradient[i] += at.base.output.gradient[i] * ac_mask_factor(at.mask, (uint32_t)i);
 }
 AC_VECTORIZED(drop_slopes, (const unary_node *node, size_t first, size_t end), (node, first, end))
 
@@ -120,9 +111,7 @@ ac_value *ac_dropout(ac_tape *tape, double rate, ac_value *input) {
     unary_node *node = record(tape, dropout_backward, input);
     if (!node)
         return NULL;
-    node->seed = (uint32_t)ac_random_bits(&tape->random);
-    node->threshold = (uint32_t)(rate * UINT32_MAX);
-    node->scale = (float)(1 / (1 - rate));
+    node->mask = ac_draw_mask(tape, rate);
     for_each_span(node, drop);
     return &node->base.output;
 }
@@ -132,7 +121,7 @@ ac_value *ac_dropout(ac_tape *tape, double rate, ac_value *input) {
 /* Sizes order as their bits do, so the k-th largest is built bit by bit, by counting. */
 AC_INLINE void keep_row_body(const float *in, float *out, size_t size, size_t k) {
     int32_t level = 0;
-    uint32_t above = 0;
+
     for (int32_t bit = 1 << 30; bit > 0; bit >>= 1) {
         int32_t bits = level | bit;
         float trial;
@@ -142,14 +131,13 @@ AC_INLINE void keep_row_body(const float *in, float *out, size_t size, size_t k)
             count += fabsf(in[i]) >= trial;
         if (count >= k)
             level = bits;
-        else
-            above = count;
+
         if (count == k)
             break;
     }
     float least;
     memcpy(&least, &level, sizeof least);
-    above = 0;
+    size_t above = 0;
     for (size_t i = 0; i < size; i++)
         above += fabsf(in[i]) > least;
     for (size_t i = 0; i < size; i++)

@@ -9,12 +9,26 @@
 
 enum { SPAN = 1 << 15 };
 
+/* How many matrices of hidden units a parameter holds. */
+static size_t count_parts(const ac_parameter *parameter) {
+    return parameter->role == AC_GATE_ROWS ? 4 : parameter->role == AC_UNIT_ROWS;
+}
+
+static void name_part(const ac_parameter *parameter, size_t part,
+                      char name[static AC_MATRIX_NAME_BYTES]) {
+    snprintf(name, AC_MATRIX_NAME_BYTES, parameter->role == AC_GATE_ROWS ? "%s:%c" : "%s",
+             parameter->name, AC_GATE_LETTERS[part]);
+}
+
 json_t *ac_network_taus(const ac_parameters *parameters, const ac_diversity_settings *diversity) {
     json_t *taus = json_object();
-    for (size_t i = 0; i < parameters->count; i++)
-        if (parameters->items[i]->role == AC_UNIT_ROWS)
-            ac_json_set_number(taus, parameters->items[i]->name,
-                               ac_tau_for(diversity, parameters->items[i]->name));
+    for (size_t i = 0; i < parameters->count; i++) {
+        for (size_t part = 0; part < count_parts(parameters->items[i]); part++) {
+            char name[AC_MATRIX_NAME_BYTES];
+            name_part(parameters->items[i], part, name);
+            ac_json_set_number(taus, name, ac_tau_for(diversity, name));
+        }
+    }
     return taus;
 }
 
@@ -30,21 +44,24 @@ bool ac_stepper_init(ac_stepper *stepper, ac_parameters *parameters,
     *stepper = (ac_stepper){parameters, .settings = settings};
     stepper->state =
         ac_matrix_new(&stepper->arena, ac_optimizer_slots(settings->optimizer), parameters->size);
-    stepper->matrices = AC_NEW(&stepper->arena, ac_unit_rows, parameters->count);
+    stepper->matrices = AC_NEW(&stepper->arena, ac_unit_rows, 4 * parameters->count);
     if (!ac_arena_check(&stepper->arena, error))
         return false;
     for (size_t i = 0; i < parameters->count; i++) {
         const ac_parameter *parameter = parameters->items[i];
-        if (parameter->role != AC_UNIT_ROWS)
-            continue;
-        ac_unit_rows *matrix = &stepper->matrices[stepper->matrix_count++];
-        *matrix = (ac_unit_rows){.rows = parameter->value.data,
-                                 .tau = ac_tau_for(diversity, parameter->name),
-                                 .span = span_of(stepper, parameter),
-                                 .gradients = parameter->value.gradient};
-        snprintf(matrix->name, sizeof matrix->name, "%s", parameter->name);
-        if (!ac_unit_rows_init(matrix, diversity, error))
-            return false;
+        for (size_t part = 0, parts = count_parts(parameter); part < parts; part++) {
+            size_t rows = parameter->value.data.rows / parts,
+                   size = rows * parameter->value.data.cols;
+            ac_unit_rows *matrix = &stepper->matrices[stepper->matrix_count++];
+            *matrix =
+                (ac_unit_rows){.rows = ac_row_range(parameter->value.data, part * rows, rows),
+                               .span = ac_subspan(span_of(stepper, parameter), part * size, size),
+                               .gradients = parameter->value.gradient + part * size};
+            name_part(parameter, part, matrix->name);
+            matrix->tau = ac_tau_for(diversity, matrix->name);
+            if (!ac_unit_rows_init(matrix, diversity, error))
+                return false;
+        }
     }
     return true;
 }

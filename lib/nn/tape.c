@@ -1,5 +1,7 @@
 #include "nn/tape.h"
 
+#include "linalg/vector.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -101,6 +103,26 @@ float *ac_gradient_to_add(ac_tape *tape, ac_value *value) {
     if (gradient && keep == 0)
         memset(gradient, 0, ac_matrix_bytes(value->data));
     return gradient;
+}
+
+void ac_add_product_gradient(ac_tape *tape, ac_value *value, ac_factor a, ac_factor b,
+                             size_t depth) {
+    float keep;
+    if (!ac_gradient_of(tape, value, &keep))
+        return;
+    ac_gemm product = ac_gemm_of(ac_gradient_matrix(value), a, b, depth);
+    product.beta = keep;
+    ac_multiply_parallel(product);
+}
+
+void ac_pass_gradient(ac_tape *tape, ac_value *from, ac_value *to) {
+    if (!to->gradient && !to->is_constant) { /* hand the memory over in place of copying */
+        to->gradient = from->gradient;
+        to->has_gradient = true;
+        from->gradient = NULL;
+    } else if (ac_gradient_to_add(tape, to)) {
+        ac_add_scaled(to->gradient, 1, from->gradient, ac_matrix_size(to->data));
+    }
 }
 
 bool ac_tape_check(const ac_tape *tape, ac_error *error) {

@@ -5,7 +5,7 @@
 #define AC_NN_TAPE_H
 
 #include "base/random.h"
-#include "linalg/matrix.h"
+#include "linalg/blas.h"
 
 typedef struct {
     ac_matrix data;
@@ -65,12 +65,23 @@ void *ac_tape_record(ac_tape *tape, size_t size, void (*backward)(ac_tape *, ac_
 void *ac_tape_take(ac_tape *tape, size_t count, size_t size);
 void ac_tape_give_back(ac_tape *tape, const void *memory);
 
+static inline ac_matrix ac_tape_matrix(ac_tape *tape, size_t rows, size_t cols) {
+    return (ac_matrix){ac_tape_take(tape, ac_product(rows, cols), sizeof(float)), rows, cols};
+}
+
 /* Where to put a value's gradient: add to it if `keep` is 1, overwrite it if 0. NULL if it needs
  * none. */
 float *ac_gradient_of(ac_tape *tape, ac_value *value, float *keep);
 
 /* The same, always for adding to. */
 float *ac_gradient_to_add(ac_tape *tape, ac_value *value);
+
+/* Adds the product a * b to a value's gradient. */
+void ac_add_product_gradient(ac_tape *tape, ac_value *value, ac_factor a, ac_factor b,
+                             size_t depth);
+
+/* Adds a node's gradient, which it needs no more, to a value of the same shape. */
+void ac_pass_gradient(ac_tape *tape, ac_value *from, ac_value *to);
 
 static inline ac_matrix ac_gradient_matrix(const ac_value *value) {
     return (ac_matrix){value->gradient, value->data.rows, value->data.cols};

@@ -11,8 +11,10 @@
 /* Under the dual solver no |cos| is above tau by more than this after any step. */
 #define AC_TRAINING_SLACK 1e-3
 
+enum { AC_MATRIX_NAME_BYTES = 72 };
+
 typedef struct {
-    char name[72];
+    char name[AC_MATRIX_NAME_BYTES];
     ac_matrix rows;
     double tau;
     ac_update_span span; /* the same rows, with their gradients and optimizer state */

@@ -1,12 +1,9 @@
 #include "pipeline/classify.h"
 
-#include "base/text.h"
-#include "format/delimited.h"
-#include "format/labels.h"
-#include "format/number_text.h"
 #include "linalg/vector.h"
 #include "metrics/confusion.h"
 #include "nn/losses.h"
+#include "pipeline/predictions.h"
 #include "pipeline/recognize.h"
 
 double ac_softmax_loss(const float *scores, size_t count, size_t truth) {
@@ -19,53 +16,30 @@ typedef struct {
     ac_class_loss *loss;
     double loss_sum;
     size_t rows, judged, with_loss;
-    ac_output *predictions;
-    bool as_array;
-    ac_strings predicted; /* kept for an array */
-    ac_buffer line;
+    ac_predictions predictions;
 } judge;
 
 static void free_judge(judge *state) {
     ac_confusion_free(&state->confusion);
     ac_recognizer_free(&state->recognizer);
-    ac_strings_free(&state->predicted);
-    ac_buffer_free(&state->line);
+    ac_predictions_free(&state->predictions);
 }
 
 static bool write_prediction(judge *state, const ac_record *record, size_t row, size_t best,
                              ac_error *error) {
-    const char *name = ac_class_name(&state->confusion.classes, best),
-               *label = ac_record_label(record, row);
-    if (state->as_array)
-        return ac_strings_add(&state->predicted, name, error);
-    const char *separator = ac_has_suffix(ac_output_path(state->predictions), ".csv") ? "," : "\t";
-    ac_buffer *line = &state->line;
-    ac_buffer_truncate(line, 0);
+    const ac_classes *classes = &state->confusion.classes;
     const uint32_t *path = state->recognizer.path;
-    if (state->rows == 0)
-        ac_buffer_printf(line, "key%slabel%spredicted%sscore%s%s\n", separator, separator,
-                         separator, path ? separator : "", path ? "decoded" : "");
-    if (record->key.size)
-        ac_delimited_append_cell(line, record->key.data);
-    else
-        ac_buffer_printf(line, "%zu", state->rows);
-    ac_buffer_append(line, separator, 1);
-    ac_delimited_append_cell(line, label ? label : "");
-    ac_buffer_append(line, separator, 1);
-    ac_delimited_append_cell(line, name);
-    ac_buffer_append(line, separator, 1);
-    ac_append_float(line, ac_row(ac_record_matrix(record), row)[best]);
-    if (path) {
-        ac_buffer_append(line, separator, 1);
-        ac_delimited_append_cell(line, ac_class_name(&state->confusion.classes, path[row]));
-    }
-    ac_buffer_append(line, "\n", 1);
-    return ac_output_write_buffer(state->predictions, line, error);
+    ac_prediction prediction = {record->row_keys.count ? ac_strings_at(&record->row_keys, row)
+                                                       : ac_buffer_text(&record->key),
+                                ac_record_label(record, row), ac_class_name(classes, best),
+                                ac_row(ac_record_matrix(record), row)[best],
+                                path ? ac_class_name(classes, path[row]) : NULL};
+    return ac_predictions_add(&state->predictions, prediction, error);
 }
 
 static bool put(void *context, const ac_record *record, ac_error *error) {
     judge *state = context;
-    if (!record->labels.count && !state->predictions)
+    if (!record->labels.count && !state->predictions.output)
         return ac_fail(
             error, AC_BAD_DATA,
             "the data has no labels; give --labels FILE, or --predictions FILE to classify it");
@@ -77,7 +51,7 @@ static bool put(void *context, const ac_record *record, ac_error *error) {
             return ac_fail(error, AC_BAD_DATA, "row %zu: the model's output overflows float32",
                            state->rows + 1);
         size_t best = ac_argmax(scores, record->cols);
-        if (state->predictions && !write_prediction(state, record, row, best, error))
+        if (!write_prediction(state, record, row, best, error))
             return false;
         if (!record->labels.count)
             continue;
@@ -95,8 +69,8 @@ static bool put(void *context, const ac_record *record, ac_error *error) {
 
 bool ac_judge_classes(const ac_model *model, ac_chain *chain, ac_class_loss *loss,
                       const ac_evaluation *evaluation, ac_error *error) {
-    AC_SCOPED(free_judge) judge state = {.loss = loss, .predictions = evaluation->predictions};
-    state.as_array = state.predictions && ac_has_suffix(ac_output_path(state.predictions), ".npy");
+    AC_SCOPED(free_judge)
+    judge state = {.loss = loss, .predictions = {.output = evaluation->predictions}};
     if (!ac_confusion_init(&state.confusion, json_object_get(model->file.facts, "classes"), error))
         return false;
     if (state.confusion.model_classes != ac_chain_header(chain)->cols)
@@ -109,5 +83,5 @@ bool ac_judge_classes(const ac_model *model, ac_chain *chain, ac_class_loss *los
         ac_recognizer_report(&state.recognizer, evaluation->report);
         ac_json_set_number(evaluation->report, "loss", state.loss_sum / (double)state.with_loss);
     }
-    return !state.as_array || ac_labels_write(state.predictions, &state.predicted, error);
+    return ac_predictions_finish(&state.predictions, error);
 }

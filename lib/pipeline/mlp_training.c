@@ -5,7 +5,7 @@
 #include "metrics/phone_decoder.h"
 #include "models/mlp.h"
 #include "nn/losses.h"
-#include "nn/stepper.h"
+
 #include "pipeline/network_training.h"
 
 #include <math.h>
@@ -27,9 +27,7 @@ static void free_run(mlp_run *run) {
 
 bool ac_check_mlp_config(const ac_config *config, ac_error *error) {
     AC_MLP mlp = {0};
-    ac_diversity_settings diversity;
     ac_mlp_declare(&mlp, config, 1, 1);
-    ac_config_read(config, &ac_diversity_section, &diversity);
     size_t widest = 0;
     for (size_t i = 0; i < mlp.settings.hidden.count; i++)
         widest = ac_max(widest, mlp.settings.hidden.values[i]);
@@ -37,8 +35,7 @@ bool ac_check_mlp_config(const ac_config *config, ac_error *error) {
         return ac_fail(error, AC_BAD_USAGE,
                        "sparsity.k is %zu, above the %zu units of the widest layer", mlp.settings.k,
                        widest);
-    json_auto_t *taus = ac_network_taus(&mlp.parameters, &diversity);
-    return ac_check_layer_tau(&diversity, taus, error);
+    return ac_check_network_taus(&mlp.parameters, config, error);
 }
 
 bool ac_read_context(const ac_config *config, const ac_header *header, size_t *context,
@@ -71,7 +68,7 @@ static bool run_batch(void *context, ac_tape *tape, const size_t *samples, size_
             memcpy(targets + i * outputs, ac_row(run->targets, samples[i]),
                    outputs * sizeof *targets);
         else
-            labels[i] = run->data.labels[run->data.rows[samples[i]]];
+            labels[i] = run->data.labels[run->data.samples.rows[samples[i]]];
     }
     ac_value *output = ac_mlp_forward(&run->mlp, tape, input, NULL);
     if (outputs)
@@ -85,13 +82,13 @@ static bool run_batch(void *context, ac_tape *tape, const size_t *samples, size_
  * learning rates work in any units. */
 static void scale_targets(mlp_run *run) {
     ac_matrix targets = run->targets;
-    double count = (double)run->data.train_count, square = 0;
+    double count = (double)run->data.samples.train_count, square = 0;
     for (size_t k = 0; k < targets.cols; k++) {
         double sum = 0;
-        for (size_t i = 0; i < run->data.train_count; i++)
+        for (size_t i = 0; i < run->data.samples.train_count; i++)
             sum += ac_row(targets, i)[k];
         run->offsets[k] = (float)(sum / count);
-        for (size_t i = 0; i < run->data.train_count; i++)
+        for (size_t i = 0; i < run->data.samples.train_count; i++)
             square += pow(ac_row(targets, i)[k] - sum / count, 2);
     }
     run->scale = square > 0 ? sqrt(square / count) : 1;
@@ -102,7 +99,8 @@ static void scale_targets(mlp_run *run) {
 static bool read_targets(mlp_run *run, ac_error *error) {
     ac_network_data *data = &run->data;
     size_t outputs = ac_max(ac_label_numbers(ac_strings_at(&data->train.labels, 0), NULL, 0), 1);
-    run->targets = ac_matrix_new(&data->arena, data->train_count + data->validation_count, outputs);
+    run->targets = ac_matrix_new(
+        &data->arena, data->samples.train_count + data->samples.validation_count, outputs);
     run->offsets = AC_NEW(&data->arena, float, outputs);
     if (!ac_arena_check(&data->arena, error))
         return false;
@@ -144,8 +142,8 @@ static bool add_counts(const ac_network_data *data, ac_tensors *tensors, ac_erro
     size_t *exact = AC_NEW(&scratch, size_t, classes);
     if (!ac_arena_check(&tensors->arena, error) || !ac_arena_check(&scratch, error))
         return false;
-    for (size_t sample = 0; sample < data->train_count; sample++) {
-        size_t row = data->rows[sample], first = SIZE_MAX;
+    for (size_t sample = 0; sample < data->samples.train_count; sample++) {
+        size_t row = data->samples.rows[sample], first = SIZE_MAX;
         counts[data->labels[row]] = (float)++exact[data->labels[row]];
         size_t frames =
             size ? ac_table_group_rows(table, ac_table_group_of(table, row), &first).rows : 0;
@@ -176,13 +174,12 @@ bool ac_train_mlp(const ac_training *training, ac_model_file *file, ac_error *er
     ac_json_set_count(file->facts, "outputs", outputs);
     ac_mlp_declare(&run.mlp, training->config, header->cols * (2 * run.context + 1), outputs);
     ac_fit_task task = {.parameters = &run.mlp.parameters,
-                        .train_count = data->train_count,
-                        .validation_count = data->validation_count,
+
                         .has_classes = has_classes,
                         .loss_scale = run.scale * run.scale,
                         .run_batch = run_batch,
                         .context = &run};
-    if (!ac_start_network(&task, training, file, error))
+    if (!ac_start_network(&task, &data->samples, training, file, error))
         return false;
     if (task.settings.init)
         convert_output_layer(&run, false);

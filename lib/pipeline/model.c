@@ -1,13 +1,20 @@
 #include "pipeline/model.h"
 
 #include "base/log.h"
+#include "dataset/corpus.h"
 #include "dataset/source.h"
 #include "dataset/table.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static const ac_model_kind *const kinds[] = {&ac_dictionary_kind, &ac_svm_kind, &ac_mlp_kind};
+static const ac_model_kind *const kinds[] = {&ac_dictionary_kind, &ac_svm_kind, &ac_mlp_kind,
+                                             &ac_cnn_kind, &ac_qa_kind};
+
+ac_reader *ac_adapt_input(const ac_model_kind *kind, ac_reader *reader, const ac_config *config,
+                          const ac_header *trained_on, ac_error *error) {
+    return kind->decode_images ? kind->decode_images(reader, config, trained_on, error) : reader;
+}
 
 /* Someone else's file stands for a dictionary without settings. */
 static bool become_dictionary(ac_model_file *file, ac_matrix atoms, ac_error *error) {
@@ -69,7 +76,7 @@ bool ac_model_prepare(ac_model *model, ac_config *config, ac_error *error) {
         !ac_config_adopt(config, stored, model->kind->adopted_keys, error))
         return false;
     ac_normalization method = AC_NORMALIZE_NONE;
-    if (!ac_is_derived(model->input.content)) {
+    if (!ac_is_derived(model->input.content) && model->input.content != AC_QUESTIONS) {
         if (!ac_config_adopt(config, stored, AC_KEYS("input.normalize"), error))
             return false;
         ac_config_read(config, &ac_normalize_section, &method);
@@ -85,6 +92,8 @@ bool ac_model_load(ac_model *model, const char *path, ac_config *config, ac_erro
 
 bool ac_require_compatible(const ac_header *data, const ac_header *trained_on, bool force,
                            ac_error *error) {
+    if (trained_on->content == AC_QUESTIONS)
+        return ac_require_questions(data, error);
     if (!ac_require_numbers(data, error))
         return false;
     if (data->cols != trained_on->cols)
@@ -140,9 +149,10 @@ static bool add_input_stage(ac_model *model, ac_chain *chain, ac_error *error) {
 
 bool ac_model_add_encoder(ac_model *model, ac_chain *chain, ac_error *error) {
     if (!model->kind->add_encoder)
-        return ac_fail(error, AC_BAD_DATA,
-                       "the model is %s, but encoding needs a dictionary or a network",
-                       model->kind->noun);
+        return ac_fail(
+            error, AC_BAD_DATA,
+            "the model is %s, but encoding needs a dictionary, an MLP or a residual network",
+            model->kind->noun);
     return add_input_stage(model, chain, error) && model->kind->add_encoder(model, chain, error);
 }
 

@@ -46,6 +46,10 @@ struct ac_model_kind {
 
     /* Refuses contradictory settings before any data is read; may be NULL. */
     bool (*check)(const ac_config *config, ac_error *error);
+    /* For a kind that takes pictures, else NULL: turns image files into rows like those that it was
+     * trained on, or with `trained_on` NULL, as the config says. It takes `reader` over. */
+    ac_reader *(*decode_images)(ac_reader *reader, const ac_config *config,
+                                const ac_header *trained_on, ac_error *error);
     /* Adds tensors and facts to an empty file, whose tensors' arena owns their data. */
     bool (*train)(const ac_training *training, ac_model_file *file, ac_error *error);
     /* These two get a chain whose rows are checked, dense and normalized. The first may be NULL. */
@@ -54,7 +58,11 @@ struct ac_model_kind {
                      ac_error *error);
 };
 
-extern const ac_model_kind ac_dictionary_kind, ac_svm_kind, ac_mlp_kind;
+extern const ac_model_kind ac_dictionary_kind, ac_svm_kind, ac_mlp_kind, ac_cnn_kind, ac_qa_kind;
+
+/* Applies the kind's `decode_images`, if it has one. NULL gives NULL. */
+ac_reader *ac_adapt_input(const ac_model_kind *kind, ac_reader *reader, const ac_config *config,
+                          const ac_header *trained_on, ac_error *error);
 
 /* Loads one of our models, or any matrix as a dictionary. `config` adopts its settings. */
 bool ac_model_load(ac_model *model, const char *path, ac_config *config, ac_error *error);

@@ -9,7 +9,7 @@ const char *const ac_sweep_metric_names[] = {
 
 #define AT(member) offsetof(ac_sweep_settings, member)
 static const ac_field fields[] = {
-    {"sweep.model", AC_CHOICE_FIELD, AT(model), "sc", .choices = AC_WORDS("sc", "mlp"),
+    {"sweep.model", AC_CHOICE_FIELD, AT(model), "sc", .choices = AC_WORDS("sc", "mlp", "cnn", "qa"),
      .help = "What a cell trains; sc on labelled data goes on through an SVM"},
     {"sweep.tau", AC_NUMBERS_FIELD, AT(tau), "auto", 0, 1, AC_WORDS("auto"),
      "The values of tau, to which 1 is added. auto spreads five below the coherence of a free run"},

@@ -4,7 +4,7 @@
 
 #include "config/field.h"
 
-typedef enum { AC_SWEEP_SC, AC_SWEEP_MLP } ac_sweep_model;
+typedef enum { AC_SWEEP_SC, AC_SWEEP_MLP, AC_SWEEP_CNN, AC_SWEEP_QA } ac_sweep_model;
 typedef enum { AC_FEATURES_SIFT, AC_FEATURES_PATCHES } ac_sweep_features;
 typedef enum {
     AC_METRIC_AUTO,

@@ -44,7 +44,8 @@ bool ac_prepare_table(const ac_model_kind *kind, const ac_training *training,
     ac_config_put(config, "input.normalize", json_string(ac_normalization_names[method]));
     json_object_set_new(file->facts, "config", config);
     json_object_set_new(file->facts, "input", ac_header_to_json(&table->header));
-    if (!ac_normalizer_fit(normalizer, method, table, &file->tensors.arena, error))
+    size_t channels = kind->decode_images ? table->header.shape.channels : table->header.cols;
+    if (!ac_normalizer_fit(normalizer, method, table, channels, &file->tensors.arena, error))
         return false;
     ac_normalizer_apply(normalizer, table->rows);
     return ac_normalizer_save(normalizer, &file->tensors, error);
@@ -62,15 +63,19 @@ static json_t *table_checksum(const ac_table *table) {
                     table->labels.text.data, table->labels.text.size));
 }
 
+bool ac_open_journal_on(ac_journal *journal, const ac_training *training, const ac_model_file *file,
+                        json_t *data, json_t *held_out, ac_error *error) {
+    json_t *identity =
+        json_pack("{sssOsoso}", "kind", file->kind, "config",
+                  json_object_get(file->facts, "config"), "data", data, "validation", held_out);
+    return ac_journal_open(journal, &training->journal, identity, error);
+}
+
 bool ac_open_journal(ac_journal *journal, const ac_training *training, const ac_model_file *file,
                      const ac_table *table, const ac_table *held_out, ac_error *error) {
-    json_t *identity =
-        !training->journal.checkpoint_path
-            ? NULL
-            : json_pack("{sssOsoso}", "kind", file->kind, "config",
-                        json_object_get(file->facts, "config"), "data", table_checksum(table),
-                        "validation", table_checksum(held_out));
-    return ac_journal_open(journal, &training->journal, identity, error);
+    bool needed = training->journal.checkpoint_path;
+    return ac_open_journal_on(journal, training, file, table_checksum(needed ? table : NULL),
+                              table_checksum(needed ? held_out : NULL), error);
 }
 
 bool ac_require_labels(const ac_table *table, const char *option, ac_error *error) {

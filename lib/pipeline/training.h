@@ -24,6 +24,10 @@ void ac_store_hash(ac_model_file *file, const char *key, const char *checksum);
 bool ac_open_journal(ac_journal *journal, const ac_training *training, const ac_model_file *file,
                      const ac_table *table, const ac_table *held_out, ac_error *error);
 
+/* The same for other data, taking over values that identify it and its held-out part. */
+bool ac_open_journal_on(ac_journal *journal, const ac_training *training, const ac_model_file *file,
+                        json_t *data, json_t *held_out, ac_error *error);
+
 /* For kinds: fails, naming the option that gives them, unless the table has labels. */
 bool ac_require_labels(const ac_table *table, const char *option, ac_error *error);
 

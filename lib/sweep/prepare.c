@@ -1,6 +1,7 @@
 #include "sweep/prepare.h"
 
 #include "base/log.h"
+#include "dataset/corpus.h"
 #include "dataset/table.h"
 #include "diversity/settings.h"
 #include "format/bytes.h"
@@ -18,9 +19,9 @@
 
 enum { AUTO_TAUS = 5 };
 
-const ac_keys ac_sweep_keys =
-    AC_KEYS("seed", "input", "image", "sift", "patches", "fbank", "diversity", "dictionary",
-            "coding", "pool", "svm", "mlp", "sparsity", "train", "decode", "bounds", "sweep");
+const ac_keys ac_sweep_keys = AC_KEYS(
+    "seed", "input", "image", "sift", "patches", "fbank", "diversity", "dictionary", "coding",
+    "pool", "svm", "mlp", "sparsity", "cnn", "qa", "train", "decode", "bounds", "sweep");
 
 static bool check_grid_key(const ac_plan *plan, const char *key, ac_error *error) {
     ac_keys for_codes = AC_KEYS("image", "pool", "svm",
@@ -37,7 +38,8 @@ static bool check_grid_key(const ac_plan *plan, const char *key, ac_error *error
 
 /* Checks each point's settings, and sums the files that they name. */
 static bool check_points(const ac_plan *plan, uint32_t *files, ac_error *error) {
-    static const char *const file_keys[] = {"dictionary.init", "train.init", "decode.map"};
+    static const char *const file_keys[] = {"dictionary.init", "train.init", "decode.map",
+                                            "qa.embeddings"};
     const ac_model_kind *kind = ac_sweep_kind(plan->settings.model);
     const char *key;
     json_t *values;
@@ -71,6 +73,7 @@ static bool describe_data(ac_plan *plan, const ac_collection *data, ac_error *er
     bool features = codes && (data->header.content == AC_IMAGE_FILES ||
                               (data->header.content == AC_ROWS && data->header.shape.height));
     bool regression =
+        settings->model == AC_SWEEP_MLP &&
         strcmp(json_string_value(ac_config_get(&plan->config, "mlp.loss")), "squared") == 0;
     if (settings->metric == AC_METRIC_AUTO)
         settings->metric = codes        ? (labelled ? AC_MEAN_CLASS_ERROR : AC_OBJECTIVE)
@@ -86,7 +89,14 @@ static bool describe_data(ac_plan *plan, const ac_collection *data, ac_error *er
                        ac_sweep_metric_names[settings->metric]);
     json_object_set_new(plan->document, "features", json_boolean(features));
     ac_json_set_text(plan->document, "metric", ac_sweep_metric_names[settings->metric]);
-    return features || ac_require_numbers(&data->header, error);
+    if (settings->bounds && settings->model > AC_SWEEP_MLP)
+        return ac_fail(error, AC_BAD_USAGE,
+                       "sweep.bounds: the paper's theorems cover dictionaries and MLPs only");
+    if (settings->model == AC_SWEEP_QA)
+        return ac_require_questions(&data->header, error);
+    return features ||
+           (settings->model == AC_SWEEP_CNN && data->header.content == AC_IMAGE_FILES) ||
+           ac_require_numbers(&data->header, error);
 }
 
 static bool fail_other(const ac_plan *plan, ac_status status, const char *what,

@@ -8,6 +8,7 @@
 #include "format/model_file.h"
 #include "pipeline/fbank_stage.h"
 #include "pipeline/feature_stages.h"
+#include "sweep/cell.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -63,11 +64,12 @@ static bool makes_features(const ac_plan *plan) {
 /* Points of the grid that make the same features share a file. */
 static const char *data_path(const ac_plan *plan, ac_data_role role, const ac_config *config,
                              const char *suffix, ac_arena *arena) {
+    ac_keys features =
+                AC_KEYS("image", plan->settings.features == AC_FEATURES_SIFT ? "sift" : "patches"),
+            pixels = AC_KEYS("cnn.size");
     json_auto_t *settings =
-        makes_features(plan)
-            ? ac_config_resolve(config, AC_KEYS("image", plan->settings.features == AC_FEATURES_SIFT
-                                                             ? "sift"
-                                                             : "patches"))
+        makes_features(plan) || plan->settings.model == AC_SWEEP_CNN
+            ? ac_config_resolve(config, makes_features(plan) ? features : pixels)
             : NULL;
     AC_BUFFER text = {0};
     ac_json_append(&text, settings);
@@ -109,7 +111,8 @@ static bool write_variant(const ac_plan *plan, ac_data_role role, const ac_colle
     const char *path = data_path(plan, role, config, "acs", &arena);
     if (access(path, F_OK) == 0)
         return true;
-    AC_READER *reader = ac_collection_open(data, error);
+    AC_READER *reader = ac_adapt_input(ac_sweep_kind(plan->settings.model),
+                                       ac_collection_open(data, error), config, NULL, error);
     if (makes_features(plan))
         reader = ac_images_open(reader, error);
     AC_CHAIN chain = {.reader = reader};

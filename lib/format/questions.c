@@ -1,0 +1,200 @@
+#include "format/questions.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char blanks[] = " \t\r\n";
+
+bool ac_is_entity(const char *word) {
+    return strncmp(word, "@entity", 7) == 0 && isdigit((unsigned char)word[7]);
+}
+
+bool ac_question_parts(const ac_record *record, size_t lengths[static 3], ac_error *error) {
+    size_t row = 0;
+    for (int role = AC_PASSAGE_WORD; role <= AC_ANSWER_WORD; role++)
+        for (lengths[role] = 0;
+             !record->sparse && row < record->labels.count && record->values[row] == (float)role;
+             row++)
+            lengths[role]++;
+    if (lengths[AC_PASSAGE_WORD] == 0 || lengths[AC_QUESTION_WORD] == 0 || row != record->rows)
+        return ac_fail(error, AC_BAD_DATA, "its %s is empty or out of place",
+                       lengths[AC_PASSAGE_WORD] ? "question" : "passage");
+    if (lengths[AC_ANSWER_WORD] == 0)
+        return true;
+    if (lengths[AC_ANSWER_WORD] > 1)
+        return ac_fail(error, AC_BAD_DATA, "its answer has %zu words, and a cloze answer is one",
+                       lengths[AC_ANSWER_WORD]);
+    const char *answer = ac_record_label(record, row - 1);
+    bool found = false, has_entities = false;
+    for (size_t i = 0; i < lengths[AC_PASSAGE_WORD]; i++) {
+        found |= strcmp(ac_record_label(record, i), answer) == 0;
+        has_entities |= ac_is_entity(ac_record_label(record, i));
+    }
+    if (!found)
+        return ac_fail(error, AC_BAD_DATA, "its answer '%.60s' is not in its passage", answer);
+    return !has_entities || ac_is_entity(answer) ||
+           ac_fail(error, AC_BAD_DATA,
+                   "its passage has entities, but its answer '%.60s' is not one", answer);
+}
+
+static bool add_word(ac_record *record, ac_word_role role, const char *word, size_t length,
+                     ac_error *error) {
+    if (length == 0)
+        return true;
+    if (!ac_record_resize(record, record->rows + 1, 1, error))
+        return false;
+    record->values[record->rows - 1] = (float)role;
+    return ac_strings_add_name(&record->labels, word, length, error);
+}
+
+/* Splits at blanks; in prose, punctuation at a word's ends also stands apart. */
+static bool add_words(ac_record *record, ac_word_role role, const char *text, bool is_prose,
+                      ac_error *error) {
+    const char *marks = is_prose ? ".,;:!?\"()" : "";
+    for (text += strspn(text, blanks); *text; text += strspn(text, blanks)) {
+        size_t length = strcspn(text, blanks), start = strspn(text, marks), end = length;
+        while (end > start && strchr(marks, text[end - 1]))
+            end--;
+        for (size_t at = 0, size; at < length; at += size) {
+            size = at == start && end > start ? end - start : 1;
+            if (!add_word(record, role, text + at, size, error))
+                return false;
+        }
+        text += length;
+    }
+    return true;
+}
+
+static bool check(const ac_record *record, ac_error *error) {
+    size_t lengths[3];
+    return ac_question_parts(record, lengths, error);
+}
+
+bool ac_question_file_matches(const char *head, size_t size) {
+    size_t address = strcspn(head, " \r\n");
+    return size > 8 && strncmp(head, "http", 4) == 0 && address + 4 < size &&
+           (strncmp(head + address, "\n\n", 2) == 0 || strncmp(head + address, "\r\n\r\n", 4) == 0);
+}
+
+/* An address, the passage, the question and the answer, with blank lines between; then the names
+ * behind the entities, which a reader must not see. */
+bool ac_question_file_read(ac_input *input, ac_record *record, ac_error *error) {
+    static const char *const names[] = {"address", "passage", "question", "answer"};
+    AC_BUFFER line = {0};
+    bool found = true;
+    if (!ac_input_as_text(input, error))
+        return false;
+    for (size_t part = 0; part < AC_COUNT(names);) {
+        if (!ac_input_line(input, &line, &found, error))
+            return false;
+        if (!found)
+            return ac_fail(error, AC_BAD_DATA, "line %zu: the file ends before its %s",
+                           ac_input_line_number(input), names[part]);
+        if (!*ac_trim(line.data))
+            continue;
+        if ((part > 0 && !add_words(record, (ac_word_role)(part - 1), line.data, false, error)) ||
+            (part == 3 && !check(record, error)))
+            return ac_fail_in(error, "line %zu", ac_input_line_number(input));
+        part++;
+    }
+    return true;
+}
+
+bool ac_question_lines_matches(const char *head, size_t size) {
+    const char *start = head + strspn(head, blanks), *question = memchr(head, '?', size);
+    return *start == '{' || (strncmp(start, "1 ", 2) == 0 && isalpha((unsigned char)start[2]) &&
+                             question && question[1 + strspn(question + 1, " ")] == '\t');
+}
+
+typedef struct {
+    ac_reader base;
+    ac_input *input;
+    ac_buffer line, story;
+} line_reader;
+
+static bool add_field(ac_record *record, ac_word_role role, const json_t *object,
+                      const char *const *names, ac_error *error) {
+    const json_t *value = NULL;
+    for (size_t i = 0; names[i] && !value; i++)
+        value = json_object_get(object, names[i]);
+    if (role == AC_ANSWER_WORD && (!value || json_is_null(value)))
+        return true;
+    AC_BUFFER number = {0};
+    if (json_is_integer(value))
+        ac_json_append(&number, value);
+    if (!json_is_string(value) && !number.size)
+        return ac_fail(error, AC_BAD_DATA, "it needs \"%s\" as text", names[0]);
+    size_t before = record->rows;
+    return add_words(record, role, number.size ? number.data : json_string_value(value), true,
+                     error) &&
+           (record->rows > before || ac_fail(error, AC_BAD_DATA, "its %s is empty", names[0]));
+}
+
+static bool read_json(const char *text, ac_record *record, ac_error *error) {
+    json_error_t problem;
+    json_auto_t *object = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
+    if (!json_is_object(object))
+        return ac_fail(error, AC_BAD_DATA, "not one JSON object: %s",
+                       object ? "it is a list" : problem.text);
+    return add_field(record, AC_PASSAGE_WORD, object, AC_WORDS("passage", "context", "story"),
+                     error) &&
+           add_field(record, AC_QUESTION_WORD, object, AC_WORDS("question", "query"), error) &&
+           add_field(record, AC_ANSWER_WORD, object, AC_WORDS("answer"), error);
+}
+
+/* A numbered sentence, where 1 starts a story, or a question with a tab and its answer. */
+static bool read_babi(line_reader *reader, char *text, ac_record *record, ac_error *error) {
+    char *sentence;
+    long number = strtol(text, &sentence, 10);
+    if (number < 1 || *sentence != ' ')
+        return ac_fail(error, AC_BAD_DATA, "expected a number and a sentence");
+    if (number == 1)
+        ac_buffer_truncate(&reader->story, 0);
+    char *answer = strchr(sentence, '\t');
+    if (!answer) {
+        ac_buffer_printf(&reader->story, "%s", sentence);
+        return !ac_has_suffix(sentence, "?")
+                   ? ac_buffer_check(&reader->story, error)
+                   : ac_fail(error, AC_BAD_DATA, "a question without a tab and its answer");
+    }
+    *answer++ = '\0';
+    answer[strcspn(answer, "\t")] = '\0';
+    return add_words(record, AC_PASSAGE_WORD, ac_buffer_text(&reader->story), true, error) &&
+           add_words(record, AC_QUESTION_WORD, sentence, true, error) &&
+           add_words(record, AC_ANSWER_WORD, answer, true, error) &&
+           (record->rows > 0 || check(record, error));
+}
+
+static bool next(ac_reader *base, ac_record *record, ac_error *error) {
+    line_reader *reader = (line_reader *)base;
+    for (bool found; record->rows == 0;) {
+        if (!ac_input_line(reader->input, &reader->line, &found, error))
+            return false;
+        if (!found)
+            return ac_reader_end(base);
+        char *text = ac_trim(reader->line.data);
+        if (*text && (!(isdigit((unsigned char)*text) ? read_babi(reader, text, record, error)
+                                                      : read_json(text, record, error)) ||
+                      (record->rows && !check(record, error))))
+            return ac_fail_in(error, "line %zu", ac_input_line_number(reader->input));
+    }
+    ac_buffer_printf(&record->key, "line-%zu", ac_input_line_number(reader->input));
+    return true;
+}
+
+static void release(ac_reader *base) {
+    ac_buffer_free(&((line_reader *)base)->line);
+    ac_buffer_free(&((line_reader *)base)->story);
+}
+
+ac_reader *ac_question_lines_open(ac_input *input, const ac_read_options *options,
+                                  ac_error *error) {
+    (void)options;
+    line_reader *reader = ac_reader_new(sizeof *reader, next, release, error);
+    if (!reader)
+        return NULL;
+    reader->input = input;
+    reader->base.header = ac_question_header();
+    return &reader->base;
+}
