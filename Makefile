@@ -88,7 +88,7 @@ test-real: $(TOOLS)
 	@test -d "$(DATA)" || { echo "usage: make test-real DATA=folder" >&2; exit 2; }
 	$(WITH_TOOLS) DATA="$(abspath $(DATA))" $(PYTHON) -m pytest -q -s tests/real
 
-C_FILES := $(SOURCES) $(wildcard lib/*/*.h tests/unit/*.h)
+C_FILES := $(SOURCES) $(wildcard lib/*/*.h tests/unit/*.h tests/unit/*/*.h)
 SHELL_FILES = $(shell grep -rlE '^.!/usr/bin/env (bash|bats)' .ci scripts tests) $(wildcard tests/cli/*.bash)
 
 format:

@@ -28,7 +28,9 @@ def test_npy_layouts(tool, kind, order):
         assert np.array_equal(copy_rows(tool, "in.npy"), array.astype(np.float32))
 
 
-@pytest.mark.parametrize("labels", [[3, -1, 2**40], ["é", "b c", "007"], [[0.5, 1], [2, 3], [4, 5]]])
+@pytest.mark.parametrize(
+    "labels", [[3, -1, 2**40], ["é", "b c", "007"], [[0.5, 1], [2, 3], [4, 5]]]
+)
 def test_labels_survive(tool, labels):
     np.save("x.npy", np.eye(3))
     np.save("y.npy", labels)

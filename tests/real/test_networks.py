@@ -1,6 +1,7 @@
-"""Networks on Fashion-MNIST, from Debian's package, and on ARCTIC. DATA names the latter's folder."""
+"""Networks on Fashion-MNIST, from Debian's package, and on the data sets under DATA."""
 
 import gzip
+import json
 import os
 from pathlib import Path
 
@@ -10,7 +11,9 @@ from safetensors.numpy import load_file
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 FASHION = Path("/usr/share/datasets/fashion-mnist")
-ARCTIC = Path(os.environ["DATA"]) / "arctic" / "slt"
+DATA = Path(os.environ["DATA"])
+ARCTIC = DATA / "arctic" / "slt"
+CLOZE = DATA / "cloze" / "cnn"
 
 
 def fashion(part):
@@ -50,3 +53,56 @@ def test_arctic(tool):
     print(f"\nframes right {report['accuracy']:.4f}, phone error {report['phone_error_rate']:.4f}")
     assert report["accuracy"] >= 0.71
     assert report["phone_error_rate"] < 0.299
+
+
+def require_tau(coherence, path, trained, tau):
+    """Checks every matrix that the report names against the saved file."""
+    weights, reached = load_file(path), []
+    for matrix in trained["matrices"]:
+        name, _, gate = matrix["name"].partition(":")
+        rows = np.split(weights[name], 4)["ifgo".index(gate)] if gate else weights[name]
+        reached.append(coherence(rows))
+    tight = sum(matrix["tight_pairs"] for matrix in trained["matrices"])
+    print(f"{len(reached)} matrices, coherence {max(reached):.7f}, {tight} tight pairs")
+    assert max(reached) <= tau + 1e-6
+    assert tau == 1 or tight > 0
+
+
+@pytest.mark.parametrize("tau", [1, 0.3])
+def test_cifar(tool, coherence, tau):
+    train = DATA / "cifar10" / "data_batch_1.bin.gz"
+    test = DATA / "cifar10" / "test_batch_first2000.bin.gz"
+    config = ["-c", CONFIGS / "cifar-small.yaml", "--tau", tau]
+    trained = tool("ac-cnn-train", *config, train, "--test", test, "-o", "wrn")
+    print(f"\ntau {tau}: accuracy {trained['test']['accuracy']}")
+    require_tau(coherence, "wrn", trained, tau)
+    assert trained["test"]["accuracy"] >= 0.65
+
+
+@pytest.mark.parametrize("tau", [1, 0.4])
+def test_babi(tool, coherence, tau):
+    train, test = (
+        DATA / "babi" / f"qa1_single-supporting-fact_{part}.txt" for part in ("train", "test")
+    )
+    config = ["-c", CONFIGS / "babi.yaml", "--tau", tau]
+    trained = tool("ac-qa-train", *config, train, "--test", test, "-o", "reader")
+    print(f"\ntau {tau}: accuracy {trained['test']['accuracy']}")
+    require_tau(coherence, "reader", trained, tau)
+    assert trained["test"]["accuracy"] >= 0.95
+
+
+def test_cloze(tool):
+    held_out = ["--validation", CLOZE / "validation", "--test", CLOZE / "test"]
+    config = ["-c", CONFIGS / "babi.yaml", "--log", "log"]
+    trained = tool("ac-qa-train", *config, CLOZE / "training", *held_out, "-o", "reader")
+    losses = [json.loads(line)["train"]["loss"] for line in Path("log").read_text().splitlines()]
+    print(f"\nlosses {np.round(losses, 3)}, test accuracy {trained['test']['accuracy']:.4f}")
+    assert losses[-1] < 0.8 * losses[0]
+
+
+def test_fifty_questions_are_fitted(tool):
+    questions = sorted((CLOZE / "training").iterdir())[:50]
+    exact = {"qa": {"dropout": 0, "shuffle_entities": False}}
+    schedule = {"train": {"epochs": 60, "batch": 10, "validation": 0}}
+    tool("ac-qa-train", "-c", CONFIGS / "babi.yaml", *questions, "-o", "fit", **exact, **schedule)
+    assert tool("ac-eval", "-m", "fit", *questions)["accuracy"] == 1

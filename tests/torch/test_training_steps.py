@@ -19,8 +19,11 @@ RULES = {
 @pytest.mark.parametrize("optimizer", RULES)
 @pytest.mark.parametrize(
     "activation, loss, l1, clip",
-    [("relu", "cross_entropy", 0, None), ("tanh", "squared", 0.01, None),
-     ("sigmoid", "cross_entropy", 0, 0.1)],
+    [
+        ("relu", "cross_entropy", 0, None),
+        ("tanh", "squared", 0.01, None),
+        ("sigmoid", "cross_entropy", 0, 0.1),
+    ],
 )
 def test_mlp(tool, optimizer, activation, loss, l1, clip):
     torch.manual_seed(0)

@@ -1,4 +1,5 @@
-/* Signed finite differences for every operator, and for whole networks. */
+/* Signed finite differences for the MLP's operators, and for the whole of it. */
+#include "gradient_check.h"
 #include "models/mlp.h"
 #include "nn/losses.h"
 #include "support.h"
@@ -16,53 +17,8 @@ typedef struct {
 
 static const uint32_t labels[ROWS] = {0, 2, 1, AC_UNKNOWN_CLASS, 2};
 
-typedef void pass(subject *test, ac_tape *tape);
-
-static double loss_of(subject *test, pass *run, ac_tape *tape) {
-    ac_tape_start(tape, true, ac_random_for(1, "same masks", 0));
-    run(test, tape);
-    OK(ac_tape_check(tape, &failure));
-    return tape->loss + tape->penalty;
-}
-
-static void expect_gradients(subject *test, pass *run) {
-    ac_parameters *parameters = test->parameters;
-    AC_TAPE tape = {0};
-    OK(ac_parameters_allocate(parameters, true, &failure));
-    ac_random_fill(&rng, parameters->values, parameters->size, 0.6);
-    ac_random_fill(&rng, parameters->gradients, parameters->size,
-                   1); /* stale ones must not count */
-    test->targets = random_matrix(ROWS, COLS).data;
-    double centre = loss_of(test, run, &tape);
-    ac_parameters_begin_gradients(parameters);
-    ac_tape_backward(&tape);
-    ac_parameters_end_gradients(parameters);
-
-    size_t checked = 0, kinks = 0, large = 0;
-    for (size_t i = 0; i < parameters->count; i++) {
-        const ac_value *value = &parameters->items[i]->value;
-        for (size_t k = 0; k < ac_matrix_size(value->data); k++, checked++) {
-            const float step = 1.0F / 512, original = value->data.data[k];
-            value->data.data[k] = original + step;
-            double above = (loss_of(test, run, &tape) - centre) / step;
-            value->data.data[k] = original - step;
-            double below = (centre - loss_of(test, run, &tape)) / step, slope = (above + below) / 2;
-            value->data.data[k] = original;
-            large += fabs(slope) > 0.01;
-            if (fabs(slope - value->gradient[k]) <= 1e-3 * (1 + fabs(slope)))
-                continue;
-            /* Across a kink the two sides differ by at least the error. */
-            if (fabs(above - below) < fabs(slope - value->gradient[k]))
-                ck_abort_msg("%s[%zu]: %g, but differences give %g", parameters->items[i]->name, k,
-                             value->gradient[k], slope);
-            kinks++;
-        }
-    }
-    ck_assert(20 * kinks <= checked && 8 * large >= checked);
-    ac_parameters_free(parameters);
-}
-
-static void one_operator(subject *test, ac_tape *tape) {
+static void one_operator(void *context, ac_tape *tape) {
+    subject *test = context;
     ac_value *x = test->input;
     switch (test->variant) {
     case 0:
@@ -110,10 +66,12 @@ REPEATED_TEST(each_operator, 11) {
     ac_parameters parameters = {0};
     subject test = {&parameters, add_input(&parameters), .variant = round};
     test.layer = ac_linear_new(&parameters, "layer", COLS, COLS, AC_UNIT_ROWS, 1);
-    expect_gradients(&test, one_operator);
+    test.targets = random_matrix(ROWS, COLS).data;
+    expect_gradients(&parameters, 0.6, SIZE_MAX, one_operator, &test);
 }
 
-static void whole_mlp(subject *test, ac_tape *tape) {
+static void whole_mlp(void *context, ac_tape *tape) {
+    subject *test = context;
     ac_cross_entropy(tape, ac_mlp_forward(&test->mlp, tape, test->input, NULL), labels);
 }
 
@@ -125,5 +83,5 @@ REPEATED_TEST(a_whole_mlp, 3) {
     subject test = {.parameters = &test.mlp.parameters};
     ac_mlp_declare(&test.mlp, config_from(configs[round]), COLS, 3);
     test.input = add_input(test.parameters);
-    expect_gradients(&test, whole_mlp);
+    expect_gradients(test.parameters, 0.6, SIZE_MAX, whole_mlp, &test);
 }

@@ -1,0 +1,184 @@
+"""Training speed of our networks beside PyTorch, and the cost of the constraint.
+
+Both sides train by the same rule on the same data and threads, in turns. Run it on an idle machine,
+with the tools on PATH. It prints lines of JSON.
+"""
+
+import argparse
+import gzip
+import json
+import os
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, pad
+from torch_models import Question, Reader, WideResNet
+
+CONFIGS = Path(__file__).parents[2] / "configs"
+FASHION = Path("/usr/share/datasets/fashion-mnist")
+IMAGES, LABELS = FASHION / "train-images-idx3-ubyte.gz", FASHION / "train-labels-idx1-ubyte.gz"
+CIFAR, CIFAR_TEST = "cifar10/data_batch_1.bin.gz", "cifar10/test_batch_first2000.bin.gz"
+QUESTIONS = "cloze/cnn/training"
+
+Step = tuple[int, Tensor]  # a batch's size and loss
+
+
+def our_command(model: str, data: Path) -> list[object]:
+    if model == "mlp":
+        return ["ac-mlp-train", "-c", CONFIGS / "fashion-mlp.yaml", IMAGES, "--labels", LABELS]
+    if model == "bidaf":
+        # In the files' order, so that both sides see the same batches.
+        settings = ["-s", "train={shuffle: false, validation: 0}"]
+        return ["ac-qa-train", "-c", CONFIGS / "cnn-dailymail.yaml", *settings, data / QUESTIONS]
+    config = "cifar-small.yaml" if model == "wrn-16-2" else "cifar10.yaml"
+    return ["ac-cnn-train", "-c", CONFIGS / config, data / CIFAR]
+
+
+def run_ours(command: list[object], threads: int, steps: int, tau: float) -> dict[str, float]:
+    command = ["time", "-f", "%M", *command, "-q", "--json", "-o", os.devnull, "-j", threads]
+    command += ["--tau", tau, "-s", f"train.max_steps={steps}"]
+    done = subprocess.run([str(word) for word in command], capture_output=True, check=True)
+    report = json.loads(done.stdout)
+    return {
+        "tau": tau,
+        "samples_per_second": round(report["samples_per_second"], 2),
+        "constraint_overhead": round(report["constraint_overhead"], 4),
+        "tight_pairs": sum(matrix["tight_pairs"] for matrix in report["matrices"]),
+        "megabytes": int(done.stderr.split()[-1]) // 1000,
+    }
+
+
+def read_bytes(path: Path, offset: int = 0) -> Tensor:
+    return torch.tensor(np.frombuffer(gzip.decompress(path.read_bytes()), np.uint8, offset=offset))
+
+
+def read_cifar(data: Path, name: str) -> tuple[Tensor, Tensor]:
+    def images_of(rows: Tensor) -> Tensor:
+        return rows[:, 1:].reshape(-1, 3, 32, 32).float()
+
+    rows, train = (read_bytes(data / file).reshape(-1, 3073) for file in (name, CIFAR))
+    deviation, mean = torch.std_mean(images_of(train), (0, 2, 3), keepdim=True)
+    return (images_of(rows) - mean) / deviation, rows[:, 0].long()
+
+
+def mlp_steps(model: nn.Module) -> Iterator[Step]:
+    images, labels = read_bytes(IMAGES, 16).reshape(-1, 784).float(), read_bytes(LABELS, 8).long()
+    images = (images - images.mean()) / images.std()
+    while True:
+        batch = torch.randint(len(labels), (256,))
+        yield len(batch), cross_entropy(model(images[batch]), labels[batch])
+
+
+def cifar_steps(model: nn.Module, data: Path) -> Iterator[Step]:
+    images, labels = read_cifar(data, CIFAR)
+    images = pad(images, (4, 4, 4, 4))
+    while True:
+        for batch in torch.randperm(len(labels)).split(128):
+            crops = []
+            for index, (y, x) in zip(batch, torch.randint(9, (128, 2)).tolist(), strict=False):
+                crop = images[index, :, y : y + 32, x : x + 32]
+                crops.append(crop.flip(2) if torch.rand(()) < 0.5 else crop)
+            inputs = torch.stack(crops).contiguous(memory_format=torch.channels_last)
+            yield len(batch), cross_entropy(model(inputs), labels[batch])
+
+
+def reader_steps(model: nn.Module, questions: list[Question]) -> Iterator[Step]:
+    batches = [questions[first : first + 48] for first in range(0, len(questions), 48)]
+    while True:
+        for batch in batches[:1] + batches:  # the first one is the warm-up
+            yield len(batch), model(batch)
+
+
+def torch_side(name: str, data: Path) -> tuple[nn.Module, torch.optim.Optimizer, Iterator[Step]]:
+    if name == "mlp":
+        model = nn.Sequential()
+        for inputs in (784, 1024, 1024, 1024):
+            model.extend([nn.Linear(inputs, 1024), nn.ReLU(inplace=True)])
+        model.append(nn.Linear(1024, 10))
+        rule = torch.optim.SGD(model.parameters(), 0.05, 0.9, weight_decay=1e-4, fused=True)
+        return model, rule, mlp_steps(model)
+    if name == "bidaf":
+        parts = [path.read_text().split("\n\n") for path in sorted((data / QUESTIONS).iterdir())]
+        questions = [Question(part[1].split(), part[2].split(), part[3]) for part in parts]
+        row: Callable[[str], int] = lambda word: hash(word) % 10000  # noqa: E731
+        model = Reader(row, 10000, 100, 100, 100, 0.2)
+        model.packs = False
+        rule = torch.optim.Adadelta(model.parameters(), 0.5, 0.95)
+        return model, rule, reader_steps(model, questions)
+    model = WideResNet(16, 2) if name == "wrn-16-2" else WideResNet(28, 10, dropout=0.3)
+    model.to(memory_format=torch.channels_last)
+    rule = torch.optim.SGD(model.parameters(), 0.1, 0.9, 0, 5e-4, nesterov=True, fused=True)
+    return model, rule, cifar_steps(model, data)
+
+
+def take_steps(rule: torch.optim.Optimizer, steps: Iterator[Step], count: int) -> float:
+    """Returns the samples a second."""
+    samples, started = 0, time.perf_counter()
+    for _ in range(count):
+        size, loss = next(steps)
+        rule.zero_grad()
+        loss.backward()
+        rule.step()
+        samples += size
+    return samples / (time.perf_counter() - started)
+
+
+def time_torch(name: str, data: Path, count: int) -> float:
+    _, rule, steps = torch_side(name, data)
+    take_steps(rule, steps, 1)
+    return take_steps(rule, steps, count)
+
+
+def torch_accuracy(data: Path) -> float:
+    """WRN-16-2 under the schedule of configs/cifar-small.yaml."""
+    model, rule, steps = torch_side("wrn-16-2", data)
+    total = 10 * 79
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(rule, total)
+    for _ in range(total):
+        take_steps(rule, steps, 1)
+        schedule.step()
+    images, labels = read_cifar(data, CIFAR_TEST)
+    with torch.no_grad():
+        scores = torch.cat([model.eval()(part) for part in images.split(200)])
+    return float((scores.argmax(1) == labels).float().mean())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", choices=["mlp", "wrn-16-2", "wrn-28-10", "bidaf"])
+    parser.add_argument("--data", type=Path, default=Path(), help="holds cifar10/ and cloze/")
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--rounds", type=int, default=3, help="turns beside PyTorch")
+    parser.add_argument("--steps", type=int, default=40, help="in each run")
+    parser.add_argument("--tau", type=float, nargs="*", default=[], help="also run ours at these")
+    parser.add_argument("--accuracy", action="store_true", help="train PyTorch's WRN-16-2 in full")
+    options = parser.parse_args()
+    torch.set_num_threads(options.threads)
+    torch.manual_seed(0)
+
+    command = our_command(options.model, options.data)
+    speeds = []
+    for _ in range(options.rounds):
+        ours = run_ours(command, options.threads, options.steps, 1)
+        speeds.append(
+            (ours["samples_per_second"], time_torch(options.model, options.data, options.steps))
+        )
+    if speeds:
+        medians = [round(statistics.median(side), 2) for side in zip(*speeds, strict=True)]
+        ratio = round(statistics.median(a / b for a, b in speeds), 2)
+        result = {"ours": medians[0], f"torch {torch.__version__}": medians[1], "ratio": ratio}
+        print(json.dumps(result | {"our_megabytes": ours["megabytes"]}), flush=True)
+    for tau in options.tau:
+        print(json.dumps(run_ours(command, options.threads, options.steps, tau)), flush=True)
+    if options.accuracy:
+        print(json.dumps({"torch_accuracy": torch_accuracy(options.data)}))
+
+
+if __name__ == "__main__":
+    main()
