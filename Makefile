@@ -1,6 +1,7 @@
 # make            the library and the tools, in build/
 # make test       unit and command-line tests
 # make test-real  checks on real data: DATA=folder with scene15/, sift/ and arctic/
+# make fuzz       each parser under libFuzzer, for FUZZ_SECONDS (600); it needs clang
 # make lint       formatting and static checks
 # Options: BUILD=folder, WERROR=1, SANITIZE=address,undefined
 
@@ -9,7 +10,7 @@ CFLAGS ?= -O3 -g
 PKG_CONFIG ?= pkg-config
 PYTHON ?= $(firstword $(wildcard build/venv/bin/python) python3)
 
-PACKAGES := openblas yaml-0.1 jansson zlib libjpeg libpng sndfile
+PACKAGES := openblas yaml-0.1 jansson zlib minizip libjpeg libpng sndfile
 system_headers = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
 
 # Without errno and traps, sqrtf and comparisons vectorize; results stay IEEE.
@@ -24,14 +25,15 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 LIBRARY_SOURCES := $(sort $(wildcard lib/*/*.c))
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c tests/unit/*/*.c))
 PROGRAM_SOURCES := $(wildcard tools/*.c scripts/bench/*.c)
-SOURCES := $(LIBRARY_SOURCES) $(PROGRAM_SOURCES) $(UNIT_SOURCES)
+SOURCES := $(LIBRARY_SOURCES) $(PROGRAM_SOURCES) $(UNIT_SOURCES) tests/fuzz/parsers.c
 
 LIBRARY := $(BUILD)/libaclsm.a
 TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
 BENCHMARKS := $(patsubst scripts/%.c,$(BUILD)/%,$(wildcard scripts/bench/*.c))
 WITH_TOOLS := PATH="$(abspath $(BUILD))/bin:$$PATH"
 
-.PHONY: all benchmarks test test-unit test-cli test-python test-torch test-slurm test-real lint format clean FORCE
+.PHONY: all benchmarks test test-unit test-cli test-python test-torch test-slurm test-real \
+	fuzz test-fuzz fuzzer lint format clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY: $(call objects,$(SOURCES))
 
@@ -87,6 +89,22 @@ test-slurm: $(TOOLS)
 test-real: $(TOOLS)
 	@test -d "$(DATA)" || { echo "usage: make test-real DATA=folder" >&2; exit 2; }
 	$(WITH_TOOLS) DATA="$(abspath $(DATA))" $(PYTHON) -m pytest -q -s tests/real
+
+FUZZ_TARGETS := $(notdir $(wildcard tests/fuzz/seeds/*))
+FUZZ_SECONDS ?= 600
+fuzz: FUZZ_OPTIONS = -max_total_time=$(FUZZ_SECONDS)
+test-fuzz: FUZZ_OPTIONS = -seed=1 -runs=3000
+fuzz test-fuzz: $(addprefix fuzz-,$(FUZZ_TARGETS))
+
+fuzz-%: fuzzer
+	tests/fuzz/run $(BUILD)/fuzz/parsers $* $(FUZZ_OPTIONS)
+
+fuzzer:
+	$(MAKE) CC=clang BUILD=$(BUILD)/fuzz SANITIZE=fuzzer-no-link,address,undefined \
+		CFLAGS='-O1 -g -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION -Wno-pass-failed' $(BUILD)/fuzz/parsers
+
+$(BUILD)/parsers: $(BUILD)/obj/tests/fuzz/parsers.o $(LIBRARY)
+	$(LINK) -fsanitize=fuzzer $(AC_LIBS)
 
 C_FILES := $(SOURCES) $(wildcard lib/*/*.h tests/unit/*.h tests/unit/*/*.h)
 SHELL_FILES = $(shell grep -rlE '^.!/usr/bin/env (bash|bats)' .ci scripts tests) $(wildcard tests/cli/*.bash)

@@ -38,7 +38,7 @@ static bool run_split(ac_run *run, ac_error *error) {
             !ac_run_output(run, target->labels_option, NULL, &target->output.labels, error))
             return false;
 
-    AC_READER *reader = ac_run_open(run, 0, error);
+    AC_READER *reader = ac_run_open(run, NULL, error);
     AC_COLLECTION samples = {0};
     if (!reader || !ac_collection_load(&samples, reader, error))
         return false;

@@ -83,8 +83,8 @@ ac_source ac_run_extra_source(const ac_run *run, const char *option) {
     return source;
 }
 
-ac_reader *ac_run_open(const ac_run *run, size_t cols, ac_error *error) {
+ac_reader *ac_run_open(const ac_run *run, const ac_header *like, ac_error *error) {
     ac_source source = ac_run_source(run);
-    source.options.cols = cols;
+    source.options.like = like;
     return ac_source_open(&source, error);
 }

@@ -3,7 +3,7 @@
 const ac_option ac_data_output_options[] = {
     {"output", 'o', "FILE",
      "The output, in the format of its extension. Default: an .acs stream on standard output"},
-    {"format", 0, "NAME", "The output's format: acs, npy, csv, tsv or ark"},
+    {"format", 0, "NAME", "The output's format: acs, npy, npz, csv, tsv, svm or ark"},
     {"labels-out", 0, "FILE", "Write a label for each row, as .npy or text"},
     {0},
 };
@@ -43,7 +43,7 @@ bool ac_run_stage(ac_run *run, ac_reader *(*wrap)(ac_reader *, ac_error *), ac_s
     ac_data_output output;
     if (!ac_open_data_output(run, &output, error))
         return false;
-    AC_READER *reader = ac_run_open(run, 0, error);
+    AC_READER *reader = ac_run_open(run, NULL, error);
     if (wrap)
         reader = wrap(reader, error);
     AC_CHAIN chain = {.reader = reader};
@@ -58,6 +58,6 @@ ac_reader *ac_run_open_for_model(ac_run *run, ac_model *model, ac_error *error) 
         ac_error_set(error, AC_BAD_USAGE, "no model; give -m FILE");
     if (!path || !ac_model_load(model, path, &run->config, error))
         return NULL;
-    return ac_adapt_input(model->kind, ac_run_open(run, model->input.cols, error), &run->config,
+    return ac_adapt_input(model->kind, ac_run_open(run, &model->input, error), &run->config,
                           &model->input, error);
 }

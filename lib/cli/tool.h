@@ -81,7 +81,7 @@ ac_source ac_run_source(const ac_run *run);
  * if the option was not given. */
 ac_source ac_run_extra_source(const ac_run *run, const char *option);
 
-/* Opens the inputs. `cols` is the width that a model expects, or 0. */
-ac_reader *ac_run_open(const ac_run *run, size_t cols, ac_error *error);
+/* Opens the inputs. `like` describes a model's training data, or is NULL. */
+ac_reader *ac_run_open(const ac_run *run, const ac_header *like, ac_error *error);
 
 #endif

@@ -86,7 +86,7 @@ static bool open_held_out(const ac_run *run, const ac_model_kind *kind, const ch
     if (source.count == 0)
         return !source.labels_path ||
                ac_fail(error, AC_BAD_USAGE, "--%s-labels needs --%s", option, option);
-    source.options.cols = data->header.cols;
+    source.options.like = &data->header;
     return (*reader = ac_adapt_input(kind, ac_source_open(&source, error), &run->config,
                                      &data->header, error)) &&
            (ac_require_compatible(&(*reader)->header, &data->header, ac_run_option(run, "force"),
@@ -116,7 +116,8 @@ bool ac_run_trainer(ac_run *run, const ac_model_kind *kind, ac_error *error) {
         !read_journal_options(run, &training.journal, error))
         return false;
 
-    AC_READER *data = ac_adapt_input(kind, ac_run_open(run, 0, error), &run->config, NULL, error);
+    AC_READER *data =
+        ac_adapt_input(kind, ac_run_open(run, NULL, error), &run->config, NULL, error);
     AC_READER *validation = NULL;
     AC_READER *test = NULL;
     if (!data || !open_held_out(run, kind, "validation", data, &validation, error) ||

@@ -1,8 +1,8 @@
 #include "dataset/corpus.h"
 
 #include "format/bytes.h"
-#include "format/output.h"
 #include "format/questions.h"
+#include "format/spool.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -17,18 +17,13 @@ bool ac_require_questions(const ac_header *header, ac_error *error) {
                ac_content_names[header->content]);
 }
 
-static bool fail_spool(ac_error *error) {
-    return ac_fail(error, AC_BAD_DATA, "cannot use a temporary file in TMPDIR: %s",
-                   strerror(errno));
-}
-
 static bool put(void *context, const ac_record *record, ac_error *error) {
     ac_corpus *corpus = context;
     size_t lengths[3];
     if (!ac_question_parts(record, lengths, error))
         return ac_fail_in(error, "%s", ac_buffer_text(&record->key));
-    if (!corpus->spool && !(corpus->spool = fdopen(ac_temporary_file(), "w")))
-        return fail_spool(error);
+    if (!corpus->spool && !(corpus->spool = ac_spool_open(error)))
+        return false;
     ac_question question = {corpus->word_total, (uint32_t)lengths[AC_PASSAGE_WORD],
                             (uint32_t)lengths[AC_QUESTION_WORD], AC_NO_WORD};
     for (size_t row = 0; row < record->rows; row++) {
@@ -38,10 +33,10 @@ static bool put(void *context, const ac_record *record, ac_error *error) {
         if (record->values[row] == AC_ANSWER_WORD)
             question.answer = word;
         else if (fwrite(&word, sizeof word, 1, corpus->spool) != 1)
-            return fail_spool(error);
+            return ac_fail_spool(error);
     }
     if (fflush(corpus->spool) != 0)
-        return fail_spool(error);
+        return ac_fail_spool(error);
     if (!AC_GROW(corpus->questions, corpus->capacity, corpus->count + 1, error))
         return false;
     corpus->word_total += question.passage_length + question.question_length;
@@ -61,7 +56,7 @@ bool ac_corpus_read(const ac_corpus *corpus, size_t index, uint32_t *words, ac_e
     size_t bytes = ((size_t)question.passage_length + question.question_length) * sizeof *words;
     return pread(fileno(corpus->spool), words, bytes, (off_t)(question.offset * sizeof *words)) ==
                (ssize_t)bytes ||
-           fail_spool(error);
+           ac_fail_spool(error);
 }
 
 void ac_corpus_free(ac_corpus *corpus) {

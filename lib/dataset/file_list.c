@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "format/audio.h"
+#include "format/csv_layout.h"
 #include "format/delimited.h"
 #include "format/image.h"
 #include "format/questions.h"
@@ -37,6 +38,7 @@ typedef struct {
     ac_buffer bytes;
     ac_input *single; /* borrowed: the one question file, already open */
     size_t next, labelled;
+    size_t label_column; /* from 1, if a list's header names it */
 } list_reader;
 
 static bool next(ac_reader *base, ac_record *record, ac_error *error) {
@@ -182,6 +184,19 @@ static bool locate(const char *entry, const char *list_path, char path[static PA
     return access(path, F_OK) == 0;
 }
 
+/* Whether any cell of a line ends as such a file's name does. */
+static bool has_path_cell(const char *line, const ac_file_kind *kind) {
+    for (size_t length; !strchr("\r\n", *line); line += length + strspn(line + length, "\t,;\"")) {
+        char ending[16];
+        length = strcspn(line, "\t,;\"\r\n");
+        size_t kept = ac_min(length, sizeof ending - 1);
+        snprintf(ending, sizeof ending, "%.*s", (int)kept, line + length - kept);
+        if (has_kind_suffix(kind, ac_trim(ending)))
+            return true;
+    }
+    return false;
+}
+
 bool ac_file_list_matches(const char *head, size_t size, const char *path,
                           const ac_file_kind *kind) {
     enum { LINES_TRIED = 12 };
@@ -198,7 +213,7 @@ bool ac_file_list_matches(const char *head, size_t size, const char *path,
             return true;
         if (space)
             *space = '\0';
-        if (*name != '#' && has_kind_suffix(kind, name))
+        if (*name != '#' && (has_kind_suffix(kind, name) || has_path_cell(head, kind)))
             return true;
         head += strcspn(head, "\r\n");
         head += strspn(head, "\r\n");
@@ -218,11 +233,21 @@ static void restore_bytes(char *text) {
     *to = '\0';
 }
 
+/* The first cell that is named as such a file, else the first of all. */
+static size_t find_path_cell(const ac_file_kind *kind, const ac_strings *cells) {
+    for (size_t i = 0; i < cells->count; i++)
+        if (has_kind_suffix(kind, ac_strings_at(cells, i)))
+            return i;
+    return 0;
+}
+
 static bool add_entry(list_reader *reader, const ac_strings *cells, const char *list_path,
                       ac_error *error) {
     char entry[PATH_MAX], path[PATH_MAX];
-    snprintf(entry, sizeof entry, "%s", ac_strings_at(cells, 0));
-    const char *label = cells->count > 1 ? ac_strings_at(cells, 1) : "";
+    size_t path_cell = find_path_cell(reader->kind, cells),
+           label_cell = reader->label_column ? reader->label_column - 1 : path_cell == 0;
+    snprintf(entry, sizeof entry, "%s", ac_strings_at(cells, path_cell));
+    const char *label = label_cell < cells->count ? ac_strings_at(cells, label_cell) : "";
     char *space = strrchr(entry, ' ');
     if (cells->count == 1 && space && !has_kind_suffix(reader->kind, entry) &&
         !locate(entry, list_path, path)) { /* Caffe's "path label" */
@@ -231,11 +256,17 @@ static bool add_entry(list_reader *reader, const ac_strings *cells, const char *
     }
     restore_bytes(entry);
     bool is_file = locate(ac_trim(entry), list_path, path) || has_kind_suffix(reader->kind, path);
-    if (!is_file && reader->paths.count == 0)
-        return true; /* a title or a header */
-    if (cells->count > 2)
-        return ac_fail(error, AC_BAD_DATA, "%zu columns, but a list has a path and a label",
-                       cells->count);
+    if (!is_file && reader->paths.count == 0) { /* a title or a header */
+        for (size_t i = 0; cells->count > 2 && i < cells->count; i++)
+            if (ac_is_label_heading(ac_strings_at(cells, i)))
+                reader->label_column = i + 1;
+        return true;
+    }
+    if (cells->count > 2 && !reader->label_column)
+        return ac_fail(
+            error, AC_BAD_DATA,
+            "%zu columns; keep a path and a label, or name the latter `label` in a header",
+            cells->count);
     return add_file(reader, path, label, error);
 }
 

@@ -163,7 +163,8 @@ static bool start(source_reader *reader, ac_error *error) {
          !ac_label_source_read(&reader->labels, labels_path, &reader->inner->header, error)))
         return false;
     reader->base.header = ac_header_copy(&reader->inner->header);
-    reader->source.options.cols = reader->base.header.cols;
+    reader->source.options.continues = !reader->source.options.like;
+    reader->source.options.like = &reader->base.header;
     if (reader->source.count > 1)
         reader->base.header.expected = reader->labels.list.count;
     return true;

@@ -129,7 +129,7 @@ static bool read_chunk(acs_reader *reader, size_t limit, ac_error *error) {
     chunk_head *head = &reader->head;
     if (!ac_input_read(reader->input, head, sizeof *head, error))
         return false;
-    if (head->checksum != ac_checksum(0, head, offsetof(chunk_head, checksum)) ||
+    if (AC_CHECKSUM_FAILS(head->checksum != ac_checksum(0, head, offsetof(chunk_head, checksum))) ||
         head->size > limit)
         return fail_corrupt("a record's frame fails its checksum", error);
     uint32_t checksum;
@@ -137,7 +137,7 @@ static bool read_chunk(acs_reader *reader, size_t limit, ac_error *error) {
     if (!ac_input_append(reader->input, &reader->payload, head->size, error) ||
         !ac_input_read(reader->input, &checksum, sizeof checksum, error))
         return false;
-    return checksum == ac_checksum(0, reader->payload.data, head->size) ||
+    return !AC_CHECKSUM_FAILS(checksum != ac_checksum(0, reader->payload.data, head->size)) ||
            fail_corrupt("a record fails its checksum", error);
 }
 

@@ -101,11 +101,8 @@ static array_reader *new_reader(const ac_array *array, ac_error *error) {
         ac_error_set(error, AC_BAD_DATA, "holds text, not numbers");
         return NULL;
     }
-    if (cols == 0 || cols > AC_MAX_COLS) {
-        ac_error_set(error, AC_BAD_DATA, "its rows have %zu values; the limits are 1 and %d", cols,
-                     AC_MAX_COLS);
+    if (!ac_check_cols(cols, error))
         return NULL;
-    }
     array_reader *reader = ac_reader_new(sizeof *reader, next, release, error);
     if (!reader)
         return NULL;

@@ -22,6 +22,13 @@ static inline uint64_t ac_big_endian(const void *bytes, size_t size) {
     return value;
 }
 
+/* A fuzzer's files would never get past a checksum to the code behind it. */
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+#define AC_CHECKSUM_FAILS(differs) ((differs) && 0)
+#else
+#define AC_CHECKSUM_FAILS(differs) (differs)
+#endif
+
 /* Continues a CRC-32 that starts at 0. */
 static inline uint32_t ac_checksum(uint32_t so_far, const void *bytes, size_t size) {
     return size ? (uint32_t)crc32_z(so_far, bytes, size) : so_far;

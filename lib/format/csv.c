@@ -1,7 +1,8 @@
 #include "format/csv.h"
 
+#include "base/json.h"
 #include "base/log.h"
-#include "format/csv_layout.h"
+#include "format/csv_columns.h"
 #include "format/delimited.h"
 #include "format/number_text.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     ac_reader base;
     ac_delimited table;
     ac_csv_layout layout;
+    ac_csv_columns columns;
     ac_csv_row surveyed[SURVEY_ROWS], current;
     size_t surveyed_count, next_surveyed;
 } csv_reader;
@@ -38,9 +40,10 @@ static bool read_number(csv_reader *reader, const char *cell, float *number, ac_
             return ac_fail(error, AC_BAD_DATA, "an empty cell");
         if (!truth && strcasecmp(cell, "false") != 0)
             return ac_fail(error, AC_BAD_DATA, "'%.40s' is not a finite number%s", cell,
-                           layout->label_column == SIZE_MAX && !ac_cell_is_numeric(cell)
-                               ? "; if this column holds labels, set input.label_column"
-                               : "");
+                           ac_cell_is_numeric(cell)
+                               ? ""
+                               : "; input.label_column names a column of labels, and "
+                                 "input.ignore_columns leaves one out");
         value = truth;
     }
     *number = (float)value;
@@ -60,11 +63,13 @@ static bool convert_row(csv_reader *reader, const ac_csv_row *row, ac_record *re
     if (!ac_record_resize(record, record->rows + 1, reader->base.header.cols, error))
         return false;
     float *values = ac_row(ac_record_matrix(record), record->rows - 1);
-    for (size_t column = layout->first_column; column < layout->end_column; column++) {
+    const ac_csv_columns *columns = &reader->columns;
+    for (size_t i = 0; i < columns->count + (columns->label != SIZE_MAX); i++) {
+        size_t column = i < columns->count ? columns->values[i] : columns->label;
         const char *cell = ac_csv_cell(row, column);
-        bool ok = column != layout->label_column ? read_number(reader, cell, values++, error)
-                  : *cell ? ac_add_label(&record->labels, cell, layout->decimal, error)
-                          : ac_fail(error, AC_BAD_DATA, "an empty label");
+        bool ok = i < columns->count ? read_number(reader, cell, &values[i], error)
+                  : *cell            ? ac_add_label(&record->labels, cell, layout->decimal, error)
+                                     : ac_fail(error, AC_BAD_DATA, "an empty label");
         if (!ok)
             return ac_fail_in(error, "line %zu, column %zu", row->line, column + 1);
     }
@@ -90,6 +95,7 @@ static bool next(ac_reader *base, ac_record *record, ac_error *error) {
 static void release(ac_reader *base) {
     csv_reader *reader = (csv_reader *)base;
     ac_delimited_free(&reader->table);
+    ac_csv_columns_free(&reader->columns);
     ac_strings_free(&reader->current.cells);
     for (size_t i = 0; i < SURVEY_ROWS; i++)
         ac_strings_free(&reader->surveyed[i].cells);
@@ -112,16 +118,16 @@ static bool start(csv_reader *reader, ac_input *input, const ac_read_options *op
     }
     ac_csv_layout *layout = &reader->layout;
     if (!ac_csv_find_layout(layout, reader->surveyed, reader->surveyed_count,
-                            reader->table.separator, options, error))
+                            reader->table.separator, options, error) ||
+        !ac_csv_choose_columns(&reader->columns, layout, options, error))
         return false;
     reader->next_surveyed = layout->first_row;
-    bool labelled = layout->label_column != SIZE_MAX;
-    reader->base.header.cols = layout->end_column - layout->first_column - labelled;
+    reader->base.header.cols = reader->columns.count;
+    reader->base.header.columns = json_incref(reader->columns.description);
     ac_detail("table: data from line %zu, %zu columns of numbers, %s",
               reader->surveyed[layout->first_row].line, reader->base.header.cols,
-              labelled ? "and one of labels" : "no labels");
-    return reader->base.header.cols > 0 ||
-           ac_fail(error, AC_BAD_DATA, "has no column of numbers beside its labels");
+              reader->columns.label != SIZE_MAX ? "and one of labels" : "no labels");
+    return true;
 }
 
 ac_reader *ac_csv_open(ac_input *input, const ac_read_options *options, ac_error *error) {
@@ -129,14 +135,30 @@ ac_reader *ac_csv_open(ac_input *input, const ac_read_options *options, ac_error
     return reader ? ac_reader_if(start(reader, input, options, error), &reader->base) : NULL;
 }
 
+static void append_names(ac_writer *writer, const char *separator, bool labelled) {
+    const json_t *names = json_object_get(writer->header.columns, "names");
+    const char *label = ac_json_get_text(writer->header.columns, "label");
+    ac_buffer *text = &writer->scratch;
+    for (size_t column = 0; (names || labelled) && column < writer->header.cols; column++) {
+        ac_buffer_append(text, separator, column > 0);
+        if (json_is_string(json_array_get(names, column)))
+            ac_delimited_append_cell(text, json_string_value(json_array_get(names, column)));
+        else
+            ac_buffer_printf(text, "x%zu", column);
+    }
+    /* Under another name, numbers would not be read back as labels. */
+    if (labelled)
+        ac_buffer_printf(text, "%s%s", separator,
+                         ac_is_label_heading(label) && strcasecmp(label, "y") != 0 ? label
+                                                                                   : "label");
+    ac_buffer_append(text, "\n", text->size > 0);
+}
+
 static bool write_record(ac_writer *writer, const ac_record *record, ac_error *error) {
     const char *separator = writer->format == &ac_tsv_format ? "\t" : ",";
     ac_buffer *text = &writer->scratch;
-    if (writer->rows == 0 && record->labels.count) {
-        for (size_t column = 0; column < record->cols; column++)
-            ac_buffer_printf(text, "x%zu%s", column, separator);
-        ac_buffer_printf(text, "label\n");
-    }
+    if (writer->rows == 0)
+        append_names(writer, separator, record->labels.count > 0);
     for (size_t row = 0; row < record->rows; row++) {
         const float *values = ac_writer_row(writer, record, row);
         for (size_t column = 0; column < record->cols; column++) {

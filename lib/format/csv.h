@@ -8,7 +8,7 @@
 /* The reader borrows the input. */
 ac_reader *ac_csv_open(ac_input *input, const ac_read_options *options, ac_error *error);
 
-/* Labelled rows get a header and a last column named `label`; others get neither. */
+/* Labels are the last column. There is a header if there are labels, or names for the columns. */
 extern const ac_write_format ac_csv_format, ac_tsv_format;
 
 #endif

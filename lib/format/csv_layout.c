@@ -8,16 +8,11 @@
 #include <stdio.h>
 #include <string.h>
 
-typedef struct {
-    const ac_csv_row *rows, *header;
-    size_t count;
-    ac_csv_layout *layout;
-} survey;
+const char *const ac_label_headings[] = {"label", "labels", "class", "target", "y", NULL};
 
 bool ac_is_label_heading(const char *name) {
-    static const char *const names[] = {"label", "labels", "class", "target", "y"};
-    for (size_t i = 0; i < AC_COUNT(names); i++)
-        if (strcasecmp(name, names[i]) == 0)
+    for (size_t i = 0; ac_label_headings[i]; i++)
+        if (strcasecmp(name, ac_label_headings[i]) == 0)
             return true;
     return false;
 }
@@ -30,25 +25,29 @@ static size_t numeric_cells(const ac_csv_row *row) {
 }
 
 /* Whether most of the rows from `first` on hold text in a column. */
-static bool is_text_column(const survey *table, size_t first, size_t column) {
+static bool is_text_column(const ac_csv_layout *layout, size_t first, size_t column) {
     size_t texts = 0;
-    for (size_t i = first; i < table->count; i++) {
-        const char *cell = ac_csv_cell(&table->rows[i], column);
+    for (size_t i = first; i < layout->count; i++) {
+        const char *cell = ac_csv_cell(&layout->rows[i], column);
         texts += *cell && !ac_cell_is_numeric(cell);
     }
-    return 2 * texts > table->count - first;
+    return 2 * texts > layout->count - first;
+}
+
+bool ac_csv_is_text_column(const ac_csv_layout *layout, size_t column) {
+    return is_text_column(layout, layout->first_row, column);
 }
 
 /* A title, a note or a row of names. One bad cell does not make a row of numbers a heading: that
  * would lose a sample in silence. */
-static bool is_heading(const survey *table, size_t index) {
-    const ac_csv_row *row = &table->rows[index], *last = &table->rows[table->count - 1];
+static bool is_heading(const ac_csv_layout *layout, size_t index) {
+    const ac_csv_row *row = &layout->rows[index], *last = &layout->rows[layout->count - 1];
     size_t numbers = numeric_cells(row), column = 0;
     while (!*ac_csv_cell(row, column))
         column++;
     bool is_note = row->cells.count < last->cells.count &&
                    !ac_cell_is_numeric(ac_csv_cell(row, column)) &&
-                   !is_text_column(table, index + 1, column) && 2 * numbers < numeric_cells(last);
+                   !is_text_column(layout, index + 1, column) && 2 * numbers < numeric_cells(last);
     return numbers == 0 || is_note;
 }
 
@@ -74,10 +73,10 @@ static bool has_fractions(const ac_csv_row *row) {
     return false;
 }
 
-static bool has_numbered_header(const survey *table, size_t index) {
-    const ac_csv_row *row = &table->rows[index];
+static bool has_numbered_header(const ac_csv_layout *layout, size_t index) {
+    const ac_csv_row *row = &layout->rows[index];
     size_t counted = counting_cells(row);
-    if (counted < 2 || index + 1 == table->count)
+    if (counted < 2 || index + 1 == layout->count)
         return false;
     if (!*ac_csv_cell(row, 0) && *ac_csv_cell(row + 1, 0))
         return true;
@@ -89,91 +88,53 @@ static bool has_numbered_header(const survey *table, size_t index) {
     return is_header;
 }
 
-static void find_header(survey *table, ac_tristate has_header) {
+static void find_header(ac_csv_layout *layout, ac_tristate has_header) {
     size_t first = 0;
-    while (has_header != AC_NO && first < table->count && is_heading(table, first))
+    while (has_header != AC_NO && first < layout->count && is_heading(layout, first))
         first++;
-    bool named = first > 0 && first < table->count &&
-                 table->rows[first - 1].cells.count >= table->rows[first].cells.count;
-    if (!named && first < table->count &&
-        (has_header == AC_YES || (has_header == AC_AUTO && has_numbered_header(table, first))))
+    bool named = first > 0 && first < layout->count &&
+                 layout->rows[first - 1].cells.count >= layout->rows[first].cells.count;
+    if (!named && first < layout->count &&
+        (has_header == AC_YES || (has_header == AC_AUTO && has_numbered_header(layout, first))))
         first++;
-    table->layout->first_row = first;
+    layout->first_row = first;
     /* The widest heading holds the names; units may follow it. */
     for (size_t i = first; i-- > 0;)
-        if (!table->header || table->rows[i].cells.count > table->header->cells.count)
-            table->header = &table->rows[i];
+        if (!layout->header || layout->rows[i].cells.count > layout->header->cells.count)
+            layout->header = &layout->rows[i];
 }
 
-static bool is_empty_column(const survey *table, size_t column) {
-    for (size_t i = table->layout->first_row; i < table->count; i++)
-        if (*ac_csv_cell(&table->rows[i], column))
+static bool is_empty_column(const ac_csv_layout *layout, size_t column) {
+    for (size_t i = layout->first_row; i < layout->count; i++)
+        if (*ac_csv_cell(&layout->rows[i], column))
             return false;
-    return !table->header || !*ac_csv_cell(table->header, column);
+    return !layout->header || !*ac_csv_cell(layout->header, column);
 }
 
-static void find_columns(survey *table) {
-    ac_csv_layout *layout = table->layout;
-    const ac_csv_row *first = &table->rows[layout->first_row];
+static void find_columns(ac_csv_layout *layout) {
+    const ac_csv_row *first = &layout->rows[layout->first_row];
     /* The first row may lack its last cell, and so must not set the width alone. */
     layout->end_column = first->cells.count;
-    if (table->header && table->header->cells.count < layout->end_column)
-        table->header = NULL;
-    if (table->header && layout->first_row + 1 < table->count &&
-        table->header->cells.count == first[1].cells.count)
+    if (layout->header && layout->header->cells.count < layout->end_column)
+        layout->header = NULL;
+    if (layout->header && layout->first_row + 1 < layout->count &&
+        layout->header->cells.count == first[1].cells.count)
         layout->end_column = first[1].cells.count;
-    while (is_empty_column(table, layout->first_column))
+    while (is_empty_column(layout, layout->first_column))
         layout->first_column++;
     /* pandas and R write row names under an empty heading. */
-    const char *name = table->header ? ac_csv_cell(table->header, layout->first_column) : "named";
+    const char *name = layout->header ? ac_csv_cell(layout->header, layout->first_column) : "named";
     if ((!*name || strcmp(name, "Unnamed: 0") == 0) &&
         layout->first_column + 1 < layout->end_column)
         layout->first_column++;
 }
 
-static bool choose_label_column(survey *table, const char *wanted, ac_error *error) {
-    ac_csv_layout *layout = table->layout;
-    for (size_t column = layout->first_column; table->header && column < layout->end_column;
-         column++)
-        if (strcasecmp(ac_csv_cell(table->header, column), wanted) == 0)
-            layout->label_column = column;
-    if (layout->label_column != SIZE_MAX || strcmp(wanted, "none") == 0)
-        return true;
-    double index, width = (double)(layout->end_column - layout->first_column);
-    if (!ac_parse_number(wanted, &index) || index != floor(index) || index < -width ||
-        index >= width)
-        return ac_fail(error, AC_BAD_DATA,
-                       "input.label_column is '%s', but none of the %.0f columns has that name or "
-                       "index (they count from 0)",
-                       wanted, width);
-    layout->label_column = layout->first_column + (size_t)(index < 0 ? index + width : index);
-    return true;
-}
-
-static void guess_label_column(survey *table) {
-    ac_csv_layout *layout = table->layout;
-    size_t named = SIZE_MAX, text = SIZE_MAX;
-    bool has_x = false;
-    for (size_t column = layout->first_column; column < layout->end_column; column++) {
-        const char *name = table->header ? ac_csv_cell(table->header, column) : "";
-        has_x |= strcasecmp(name, "x") == 0; /* then y is a coordinate */
-        if (ac_is_label_heading(name) &&
-            !(strcasecmp(name, "y") == 0 && (has_x || named != SIZE_MAX)))
-            named = column;
-        if (is_text_column(table, layout->first_row, column))
-            text = column;
-    }
-    if (layout->end_column - layout->first_column > 1)
-        layout->label_column = named != SIZE_MAX ? named : text;
-}
-
-static bool find_decimal_mark(survey *table, char separator, ac_error *error) {
-    ac_csv_layout *layout = table->layout;
+static bool find_decimal_mark(ac_csv_layout *layout, char separator, ac_error *error) {
     const char *ambiguous = NULL;
     size_t ambiguous_line = 0;
-    for (size_t i = layout->first_row; i < table->count; i++) {
+    for (size_t i = layout->first_row; i < layout->count; i++) {
         for (size_t column = layout->first_column; column < layout->end_column; column++) {
-            const char *cell = ac_csv_cell(&table->rows[i], column);
+            const char *cell = ac_csv_cell(&layout->rows[i], column);
             double with_point, with_comma;
             bool point = ac_cell_number(cell, AC_DECIMAL_POINT, &with_point),
                  comma = ac_cell_number(cell, AC_DECIMAL_COMMA, &with_comma);
@@ -183,7 +144,7 @@ static bool find_decimal_mark(survey *table, char separator, ac_error *error) {
             }
             if (point && with_point != with_comma && (strchr(cell, ',') || separator == ';')) {
                 ambiguous = cell;
-                ambiguous_line = table->rows[i].line;
+                ambiguous_line = layout->rows[i].line;
             }
         }
     }
@@ -197,15 +158,10 @@ static bool find_decimal_mark(survey *table, char separator, ac_error *error) {
 
 bool ac_csv_find_layout(ac_csv_layout *layout, const ac_csv_row *rows, size_t count, char separator,
                         const ac_read_options *options, ac_error *error) {
-    *layout = (ac_csv_layout){.label_column = SIZE_MAX, .decimal = options->decimal};
-    survey table = {rows, .count = count, .layout = layout};
-    find_header(&table, options->header);
+    *layout = (ac_csv_layout){rows, count, .decimal = options->decimal};
+    find_header(layout, options->header);
     if (layout->first_row == count)
         return ac_fail(error, AC_BAD_DATA, "no samples: this is text without a row of numbers");
-    find_columns(&table);
-    if (!options->label_column)
-        guess_label_column(&table);
-    else if (!choose_label_column(&table, options->label_column, error))
-        return false;
-    return options->decimal != AC_DECIMAL_AUTO || find_decimal_mark(&table, separator, error);
+    find_columns(layout);
+    return options->decimal != AC_DECIMAL_AUTO || find_decimal_mark(layout, separator, error);
 }

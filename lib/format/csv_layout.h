@@ -1,5 +1,5 @@
-/* Works out from its first rows how a table is laid out: title rows, a header, the decimal mark,
- * and which columns hold numbers or labels. */
+/* Works out from its first rows how a table is laid out: title rows, a header, margins and the
+ * decimal mark. */
 #ifndef AC_FORMAT_CSV_LAYOUT_H
 #define AC_FORMAT_CSV_LAYOUT_H
 
@@ -11,10 +11,13 @@ typedef struct {
 } ac_csv_row;
 
 typedef struct {
-    size_t first_row;    /* of the data, among the rows shown */
-    size_t first_column; /* after an empty margin or an unnamed index */
+    const ac_csv_row *rows; /* those shown, which it borrows */
+    size_t count;
+    const ac_csv_row *header; /* the row of names, or NULL */
+    size_t first_row;         /* of the data */
+    size_t first_column;      /* after an empty margin or an unnamed index */
     size_t end_column;
-    size_t label_column; /* SIZE_MAX if none */
+
     ac_decimal_mark decimal;
     bool decimal_unsettled; /* nothing so far tells the marks apart */
 } ac_csv_layout;
@@ -27,7 +30,11 @@ static inline const char *ac_csv_cell(const ac_csv_row *row, size_t column) {
     return column < row->cells.count ? ac_strings_at(&row->cells, column) : "";
 }
 
-/* Whether a column of this name is taken to hold labels. */
+/* Whether most of the data's cells in a column are text. */
+bool ac_csv_is_text_column(const ac_csv_layout *layout, size_t column);
+
+/* The names that mark a column as labels; NULL-terminated. */
+extern const char *const ac_label_headings[];
 bool ac_is_label_heading(const char *name);
 
 #endif

@@ -5,9 +5,12 @@
 #include "format/csv.h"
 #include "format/idx.h"
 #include "format/kaldi.h"
+#include "format/libsvm.h"
 #include "format/model_file.h"
 #include "format/npy.h"
+#include "format/npz.h"
 #include "format/questions.h"
+#include "format/zip.h"
 
 #include <string.h>
 
@@ -19,11 +22,9 @@ typedef struct {
 } read_format;
 
 static const read_format binary_formats[] = {
-    {ac_acs_matches, ac_acs_open},
-    {ac_npy_matches, ac_npy_open},
-    {ac_safetensors_matches, ac_tensor_open},
-    {ac_idx_matches, ac_idx_open},
-    {ac_kaldi_binary_matches, ac_kaldi_open},
+    {ac_acs_matches, ac_acs_open},     {ac_npy_matches, ac_npy_open},
+    {ac_zip_matches, ac_npz_open},     {ac_safetensors_matches, ac_tensor_open},
+    {ac_idx_matches, ac_idx_open},     {ac_kaldi_binary_matches, ac_kaldi_open},
     {ac_cifar_matches, ac_cifar_open},
 };
 
@@ -39,6 +40,18 @@ static const read_format *binary_format_of(const char *head, size_t size) {
         if (binary_formats[i].matches(head, size))
             return &binary_formats[i];
     return NULL;
+}
+
+/* Any other text is taken for a table. */
+static const read_format *text_format_of(const char *head, size_t size) {
+    static const read_format formats[] = {{ac_question_lines_matches, ac_question_lines_open},
+                                          {ac_libsvm_matches, ac_libsvm_open},
+                                          {ac_kaldi_text_matches, ac_kaldi_open},
+                                          {NULL, ac_csv_open}};
+    const read_format *format = formats;
+    while (format->matches && !format->matches(head, size))
+        format++;
+    return format;
 }
 
 const char *ac_peek_head(ac_input *input, size_t *size, bool *is_text, ac_error *error) {
@@ -57,12 +70,7 @@ ac_reader *ac_rows_open(ac_input *input, const ac_read_options *options, ac_erro
     const char *head = ac_peek_head(input, &size, &is_text, error);
     if (!head)
         return NULL;
-    if (is_text && ac_question_lines_matches(head, size))
-        return ac_question_lines_open(input, options, error);
-    if (is_text)
-        return (ac_kaldi_text_matches(head, size) ? ac_kaldi_open : ac_csv_open)(input, options,
-                                                                                 error);
-    const read_format *format = binary_format_of(head, size);
+    const read_format *format = is_text ? text_format_of(head, size) : binary_format_of(head, size);
     if (format)
         return format->open(input, options, error);
     ac_error_set(error, AC_BAD_DATA,

@@ -26,7 +26,11 @@ const char *ac_input_name(const char *path) {
 }
 
 ac_input *ac_input_open(const char *path, ac_error *error) {
-    int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    return ac_input_adopt(
+        strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC), error);
+}
+
+ac_input *ac_input_adopt(int descriptor, ac_error *error) {
     struct stat status;
     if (descriptor < 0 || fstat(descriptor, &status) != 0) {
         ac_error_set(error, AC_BAD_DATA, "cannot open: %s", strerror(errno));

@@ -10,7 +10,11 @@ typedef struct ac_input ac_input;
 /* "-" is standard input. */
 ac_input *ac_input_open(const char *path, ac_error *error);
 
-/* The same for a path that came out of a file: it must be a regular file, which cannot block. */
+/* Takes over an open descriptor; -1 fails with errno's reason. */
+ac_input *ac_input_adopt(int descriptor, ac_error *error);
+
+/* As ac_input_open(), for a path that came out of a file: it must be a regular file, which cannot
+ * block. */
 ac_input *ac_input_open_regular(const char *path, ac_error *error);
 
 /* Moves to an offset in such a file. */

@@ -152,7 +152,7 @@ static bool is_integer(const char *label) {
     return strcmp(label, spelled) == 0;
 }
 
-static void append_npy(ac_buffer *out, const ac_strings *labels) {
+void ac_labels_append_npy(ac_buffer *out, const ac_strings *labels) {
     size_t shape[2] = {labels->count,
                        labels->count ? ac_label_numbers(ac_strings_at(labels, 0), NULL, 0) : 1},
            longest = 1;
@@ -191,7 +191,7 @@ static void append_npy(ac_buffer *out, const ac_strings *labels) {
 bool ac_labels_write(ac_output *output, const ac_strings *labels, ac_error *error) {
     AC_BUFFER contents = {0};
     if (ac_has_suffix(ac_output_path(output), ".npy")) {
-        append_npy(&contents, labels);
+        ac_labels_append_npy(&contents, labels);
     } else {
         for (size_t i = 0; i < labels->count; i++) {
             const char *label = ac_strings_at(labels, i);

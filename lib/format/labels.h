@@ -13,6 +13,9 @@ bool ac_labels_read(ac_input *input, ac_strings *labels, ac_error *error);
  * a label on each line. */
 bool ac_labels_write(ac_output *output, const ac_strings *labels, ac_error *error);
 
+/* Appends that .npy file. */
+void ac_labels_append_npy(ac_buffer *out, const ac_strings *labels);
+
 /* Reads a label as numbers, storing up to `limit`. Returns how many it has, or 0 if it is text. */
 size_t ac_label_numbers(const char *label, float *values, size_t limit);
 

@@ -92,9 +92,9 @@ bool ac_model_file_read(ac_model_file *file, ac_input *input, ac_error *error) {
         return ac_fail(error, AC_BAD_DATA,
                        "has format version %ld, and this toolkit reads up to %d", version, VERSION);
     json_auto_t *expected = metadata_checksum(metadata);
-    if (!json_equal(expected, json_object_get(metadata, "aclsm_checksum")))
+    if (AC_CHECKSUM_FAILS(!json_equal(expected, json_object_get(metadata, "aclsm_checksum"))))
         return ac_fail(error, AC_BAD_DATA, "the file is corrupt: its metadata fails its checksum");
-    if (strcmp(file->checksum, ac_json_get_text(metadata, "checksum")) != 0)
+    if (AC_CHECKSUM_FAILS(strcmp(file->checksum, ac_json_get_text(metadata, "checksum")) != 0))
         return ac_fail(error, AC_BAD_DATA,
                        "the file is corrupt: its tensors fail their checksum (if you edited them, "
                        "save without the metadata)");

@@ -147,21 +147,24 @@ bool ac_output_write_buffer(ac_output *output, const ac_buffer *buffer, ac_error
            ac_output_write(output, buffer->data, buffer->size, error);
 }
 
-int ac_temporary_file(void) {
+FILE *ac_temporary_file(void) {
     const char *folder = getenv("TMPDIR");
     char name[PATH_MAX];
     snprintf(name, sizeof name, "%s/aclsm-XXXXXX", folder && *folder ? folder : "/tmp");
     int descriptor = mkostemp(name, O_CLOEXEC);
-    if (descriptor >= 0)
-        unlink(name);
-    return descriptor;
+    if (descriptor < 0)
+        return NULL;
+    unlink(name);
+    FILE *file = fdopen(descriptor, "w+");
+    if (!file)
+        close(descriptor);
+    return file;
 }
 
 bool ac_output_allow_rewrite(ac_output *output, ac_error *error) {
     if (output->target[0] || output->destination)
         return true;
-    int descriptor = ac_temporary_file();
-    FILE *spool = descriptor < 0 ? NULL : fdopen(descriptor, "w+");
+    FILE *spool = ac_temporary_file();
     if (!spool)
         return ac_fail(error, AC_BAD_DATA, "cannot make a temporary file in TMPDIR: %s",
                        strerror(errno));

@@ -5,6 +5,8 @@
 
 #include "base/json.h"
 
+#include <stdio.h>
+
 typedef struct ac_output ac_output;
 
 /* "-" is standard output. */
@@ -47,7 +49,7 @@ bool ac_write_json(const char *path, const json_t *value, ac_error *error);
 /* Makes a folder and its parents, where they are missing. */
 bool ac_make_folders(const char *path, ac_error *error);
 
-/* An unnamed file in TMPDIR for reading and writing, or -1 with errno set. */
-int ac_temporary_file(void);
+/* An unnamed file in TMPDIR for reading and writing, or NULL with errno set. */
+FILE *ac_temporary_file(void);
 
 #endif

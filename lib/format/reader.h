@@ -42,14 +42,20 @@ void ac_reader_close(ac_reader **reader);
 typedef enum { AC_AUTO, AC_YES, AC_NO } ac_tristate;
 typedef enum { AC_DECIMAL_AUTO, AC_DECIMAL_POINT, AC_DECIMAL_COMMA } ac_decimal_mark;
 
+typedef enum { AC_FIRST_INDEX_AUTO, AC_FIRST_INDEX_ZERO, AC_FIRST_INDEX_ONE } ac_first_index;
+
 /* Answers for what a file leaves open. All zero means "work it out". */
 typedef struct {
-    const char *label_column;
+    const char *label_column, *ignore_columns;
     ac_tristate header;
     ac_decimal_mark decimal;
     const char *tensor;
     bool skip_unaligned;
-    size_t cols; /* the width that a model expects, for formats that store none */
+    ac_first_index first_index;
+    size_t features;
+    const ac_header
+        *like;      /* of a model's training data or an earlier file, to match; may be NULL */
+    bool continues; /* `like` is an earlier file of the same data, so no column may be dropped */
 } ac_read_options;
 
 extern const ac_section ac_read_section;

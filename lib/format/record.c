@@ -8,7 +8,14 @@
 const char *const ac_content_names[] = {"rows",   "sift",      "patches", "codes", "pooled",
                                         "frames", "questions", "images",  "audio", NULL};
 
+bool ac_check_cols(size_t cols, ac_error *error) {
+    return (cols > 0 && cols <= AC_MAX_COLS) ||
+           ac_fail(error, AC_BAD_DATA, "its rows have %zu values; the limits are 1 and %d", cols,
+                   AC_MAX_COLS);
+}
+
 ac_header ac_header_copy(const ac_header *header) {
+    json_incref(header->columns);
     json_incref(header->lineage);
     return *header;
 }
@@ -27,7 +34,8 @@ ac_header ac_header_derive(const ac_header *input, ac_content content, size_t co
 
 void ac_header_free(ac_header *header) {
     json_decref(header->lineage);
-    header->lineage = NULL;
+    json_decref(header->columns);
+    header->lineage = header->columns = NULL;
 }
 
 json_t *ac_header_to_json(const ac_header *header) {
@@ -42,6 +50,8 @@ json_t *ac_header_to_json(const ac_header *header) {
         ac_json_set_count(object, "white", header->white);
     if (header->scales)
         ac_json_set_count(object, "scales", header->scales);
+    if (header->columns)
+        json_object_set(object, "columns", header->columns);
     json_object_set_new(object, "lineage",
                         header->lineage ? json_incref(header->lineage) : json_array());
     return object;
@@ -62,6 +72,7 @@ bool ac_header_from_json(ac_header *header, json_t *object, ac_error *error) {
         .scales = ac_json_get_count(object, "scales"),
         .expected = ac_json_get_count(object, "expected"),
         .lineage = json_object_get(object, "lineage"),
+        .columns = json_object_get(object, "columns"),
     };
     size_t pixels =
         ac_product(ac_product(read.shape.height, read.shape.width), read.shape.channels);
@@ -73,10 +84,33 @@ bool ac_header_from_json(ac_header *header, json_t *object, ac_error *error) {
     return true;
 }
 
+bool ac_require_same_columns(const ac_header *header, const ac_header *earlier, ac_error *error) {
+    const json_t *names = json_object_get(header->columns, "names"),
+                 *wanted = json_object_get(earlier->columns, "names");
+    json_auto_t *places = json_object();
+    for (size_t i = 0; i < json_array_size(wanted); i++)
+        if (json_is_string(json_array_get(wanted, i)))
+            ac_json_set_count(places, json_string_value(json_array_get(wanted, i)), i + 1);
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        size_t place = name ? ac_json_get_count(places, name) : 0;
+        if (place && place != i + 1)
+            return ac_fail(error, AC_BAD_DATA,
+                           "'%s' is column %zu here, but %zu in the earlier data; CSV files are "
+                           "matched by name",
+                           name, i + 1, place);
+    }
+    return true;
+}
+
 bool ac_header_require_same(const ac_header *header, const ac_header *earlier, ac_error *error) {
     json_auto_t *here = ac_header_to_json(header);
     json_auto_t *before = ac_header_to_json(earlier);
     AC_BUFFER difference = {0};
+    json_object_del(here, "columns");
+    json_object_del(before, "columns");
+    if (!ac_require_same_columns(header, earlier, error))
+        return false;
     return !ac_json_describe_difference(&difference, "", here, before, "before") ||
            ac_fail(error, AC_BAD_DATA, "does not continue the data before it: %s",
                    ac_buffer_text(&difference));

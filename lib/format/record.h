@@ -41,6 +41,9 @@ typedef struct {
     size_t scales;   /* how many patch sizes the positions tell apart; 0 without positions */
     size_t expected; /* samples, for progress only; 0 if unknown */
     json_t *lineage; /* the stages that made the data, first to last; NULL if unknown */
+    /* What a text file said of its columns, or NULL: their "names" and the "label" column's, or
+     * LIBSVM's "first_index". */
+    json_t *columns;
 } ac_header;
 
 /* Whether each record is a sequence of rows, such as the frames of an utterance. */
@@ -49,7 +52,10 @@ static inline bool ac_has_utterances(const ac_header *header) {
            header->content != AC_QUESTIONS;
 }
 
-/* A copy that shares the lineage. Free each with ac_header_free(). */
+/* Fails unless a row may have this many values. */
+bool ac_check_cols(size_t cols, ac_error *error);
+
+/* A copy that shares the JSON values. Free each with ac_header_free(). */
 ac_header ac_header_copy(const ac_header *header);
 
 /* The header of what a stage makes from `input`. Takes over `stage`, an object with its settings.
@@ -66,6 +72,9 @@ bool ac_header_from_json(ac_header *header, json_t *object, ac_error *error);
 
 /* Fails, giving both sides, unless records of the two may follow each other. */
 bool ac_header_require_same(const ac_header *header, const ac_header *earlier, ac_error *error);
+
+/* Fails if both name their columns, and some name is in a different place. */
+bool ac_require_same_columns(const ac_header *header, const ac_header *earlier, ac_error *error);
 
 /* The centre of a patch in pixels, and which patch size it has. */
 typedef struct {
@@ -127,6 +136,11 @@ static inline size_t ac_record_samples(const ac_header *header, const ac_record 
 /* How many rows a reader puts in one record of plain rows: about 4 MB at most. */
 static inline size_t ac_block_rows(size_t cols) {
     return ac_max(1, ac_min(1024, (1 << 20) / ac_max(cols, 1)));
+}
+
+/* The same limit for sparse rows, which a later stage may make dense. */
+static inline bool ac_is_full_block(const ac_record *record) {
+    return record->rows >= ac_block_rows(record->cols);
 }
 
 /* Takes records one at a time, in order. */

@@ -6,17 +6,22 @@
 #include "format/csv.h"
 #include "format/kaldi.h"
 #include "format/labels.h"
+#include "format/libsvm.h"
 #include "format/npy.h"
+#include "format/npz.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const ac_write_format *const formats[] = {&ac_acs_format, &ac_npy_format, &ac_csv_format,
-                                                 &ac_tsv_format, &ac_kaldi_format};
+static const ac_write_format *const formats[] = {&ac_acs_format,  &ac_npy_format, &ac_npz_format,
+                                                 &ac_csv_format,  &ac_tsv_format, &ac_libsvm_format,
+                                                 &ac_kaldi_format};
 
 const ac_write_format *ac_write_format_for(const char *path, const char *name, ac_error *error) {
     const char *dot = strrchr(path, '.'), *extension = dot ? dot + 1 : "";
     const char *wanted = name ? name : strcasecmp(extension, "txt") == 0 ? "tsv" : extension;
+    if (strcasecmp(wanted, "libsvm") == 0)
+        wanted = ac_libsvm_format.name;
     AC_BUFFER known = {0};
     for (size_t i = 0; i < AC_COUNT(formats); i++) {
         if (strcasecmp(wanted, formats[i]->name) == 0)
@@ -44,6 +49,7 @@ ac_writer *ac_writer_open(ac_output *output, const ac_write_format *format, cons
     *writer = (ac_writer){format, output, labels_output, .header = ac_header_copy(header)};
     writer->state = ac_arena_alloc(&writer->arena, 1, format->state_size);
     writer->row = AC_NEW(&writer->arena, float, header->cols);
+    writer->columns = AC_NEW(&writer->arena, uint32_t, header->cols);
     if (!ac_arena_check(&writer->arena, error) ||
         !(format->is_text || ac_output_require_binary(output, error)) ||
         (format->start && !format->start(writer, error)))
@@ -137,6 +143,19 @@ bool ac_write_dense_rows(ac_writer *writer, const ac_record *record, ac_error *e
                              record->cols * sizeof(float), error))
             return false;
     return true;
+}
+
+ac_sparse_row ac_writer_nonzeros(ac_writer *writer, const ac_record *record, size_t row) {
+    if (record->sparse)
+        return ac_csr_row(&record->csr, row);
+    const float *values = ac_row(ac_record_matrix(record), row);
+    size_t count = 0;
+    for (size_t column = 0; column < record->cols; column++) {
+        writer->columns[count] = (uint32_t)column;
+        writer->row[count] = values[column];
+        count += values[column] != 0;
+    }
+    return (ac_sparse_row){writer->columns, writer->row, count};
 }
 
 const float *ac_writer_row(ac_writer *writer, const ac_record *record, size_t row) {

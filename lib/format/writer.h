@@ -28,6 +28,7 @@ struct ac_writer {
     ac_strings labels;    /* kept for `labels_output` */
     ac_arena arena;
     float *row;
+    uint32_t *columns;
     bool dropped_labels;
 };
 
@@ -57,5 +58,8 @@ bool ac_write_dense_rows(ac_writer *writer, const ac_record *record, ac_error *e
 
 /* For formats: a row in full, valid until the next call. */
 const float *ac_writer_row(ac_writer *writer, const ac_record *record, size_t row);
+
+/* For formats: a row's nonzeros, valid as long. */
+ac_sparse_row ac_writer_nonzeros(ac_writer *writer, const ac_record *record, size_t row);
 
 #endif

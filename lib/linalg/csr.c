@@ -30,6 +30,58 @@ bool ac_csr_append(ac_csr *csr, const ac_csr *more, ac_error *error) {
     return true;
 }
 
+bool ac_csr_add_entry(ac_csr *csr, size_t column, float value, ac_error *error) {
+    if (!ac_csr_reserve(csr, csr->rows, csr->entries + 1, error))
+        return false;
+    csr->columns[csr->entries] = (uint32_t)column;
+    csr->values[csr->entries++] = value;
+    return true;
+}
+
+typedef struct {
+    uint32_t column;
+    float value;
+} entry;
+
+static int by_column(const void *left, const void *right) {
+    const entry *a = left, *b = right;
+    return (a->column > b->column) - (a->column < b->column);
+}
+
+static bool sort_entries(ac_csr *csr, size_t start, ac_error *error) {
+    AC_SCRATCH arena = {0};
+    size_t count = csr->entries - start;
+    entry *entries = AC_NEW(&arena, entry, count);
+    if (!entries)
+        return ac_fail_memory(error);
+    for (size_t i = 0; i < count; i++)
+        entries[i] = (entry){csr->columns[start + i], csr->values[start + i]};
+    qsort(entries, count, sizeof *entries, by_column);
+    csr->entries = start;
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0 && entries[i].column == entries[i - 1].column) {
+            csr->values[csr->entries - 1] += entries[i].value;
+        } else {
+            csr->columns[csr->entries] = entries[i].column;
+            csr->values[csr->entries++] = entries[i].value;
+        }
+    }
+    return true;
+}
+
+bool ac_csr_end_row(ac_csr *csr, bool *repeated, ac_error *error) {
+    size_t start = csr->rows ? csr->ends[csr->rows - 1] : 0, given = csr->entries,
+           sorted = start + 1;
+    while (sorted < given && csr->columns[sorted - 1] < csr->columns[sorted])
+        sorted++;
+    if (!ac_csr_reserve(csr, csr->rows + 1, given, error) ||
+        (sorted < given && !sort_entries(csr, start, error)))
+        return false;
+    *repeated = csr->entries < given;
+    csr->ends[csr->rows++] = (uint32_t)csr->entries;
+    return true;
+}
+
 bool ac_csr_is_valid(const ac_csr *csr, size_t cols) {
     size_t start = 0;
     for (size_t row = 0; row < csr->rows; start = csr->ends[row++]) {

@@ -30,6 +30,11 @@ bool ac_csr_reserve(ac_csr *csr, size_t rows, size_t entries, ac_error *error);
 bool ac_csr_add_row(ac_csr *csr, ac_sparse_row row, ac_error *error);
 bool ac_csr_append(ac_csr *csr, const ac_csr *more, ac_error *error);
 
+/* Builds a row from entries in any order. Ending it sorts them, sums those of one column, and sets
+ * whether there were such. */
+bool ac_csr_add_entry(ac_csr *csr, size_t column, float value, ac_error *error);
+bool ac_csr_end_row(ac_csr *csr, bool *repeated, ac_error *error);
+
 /* Whether rows from a file keep the rules above, within `cols` columns. */
 bool ac_csr_is_valid(const ac_csr *csr, size_t cols);
 

@@ -11,6 +11,7 @@ extern const ac_section ac_encode_section;
 
 /* The keys of every tool that reads rows. */
 #define AC_READ_KEYS                                                                               \
-    "input.label_column", "input.header", "input.decimal", "input.tensor", "input.skip_unaligned"
+    "input.label_column", "input.ignore_columns", "input.first_index", "input.features",           \
+        "input.header", "input.decimal", "input.tensor", "input.skip_unaligned"
 
 #endif

@@ -207,7 +207,7 @@ static bool prepare(ac_plan *plan, const ac_sweep_request *request,
     json_object_set_new(sums, "files", ac_checksum_json(files));
     for (size_t role = 0; role < AC_DATA_ROLES; role++) {
         ac_source source = request->sources[role];
-        source.options.cols = data[AC_TRAINING_DATA].header.cols;
+        source.options.like = role > 0 ? &data[AC_TRAINING_DATA].header : NULL;
         if (source.count &&
             json_object_set_new(sums, ac_data_role_names[role],
                                 ac_shared_read(&data[role], &source, &plan->config, error)) != 0)

@@ -1,4 +1,4 @@
-"""From the same weights, five steps of the residual network and the reader give PyTorch's losses."""
+"""From the same weights, five steps of the ResNet and the reader give PyTorch's losses."""
 
 import json
 import random

@@ -28,15 +28,22 @@ void expect_gradients(ac_parameters *parameters, double deviation, size_t most, 
         for (size_t trial = 0; trial < ac_min(size, most) && !value->is_constant;
              trial++, checked++) {
             size_t k = size <= most ? trial : ac_random_below(&rng, size);
-            const float step = 1.0F / 512, original = value->data.data[k];
-            value->data.data[k] = original + step;
-            double above = (loss_of(run, subject, &tape) - centre) / step;
-            value->data.data[k] = original - step;
-            double below = (centre - loss_of(run, subject, &tape)) / step,
-                   slope = (above + below) / 2;
+            float original = value->data.data[k];
+            double above, below, slope;
+            bool agrees = false;
+            /* A shorter step has more rounding, but crosses fewer kinks. */
+            for (int halvings = 9; !agrees && halvings <= 11; halvings++) {
+                float step = ldexpf(1, -halvings);
+                value->data.data[k] = original + step;
+                above = (loss_of(run, subject, &tape) - centre) / step;
+                value->data.data[k] = original - step;
+                below = (centre - loss_of(run, subject, &tape)) / step;
+                slope = (above + below) / 2;
+                agrees = fabs(slope - value->gradient[k]) <= 1e-3 * (1 + fabs(slope));
+            }
             value->data.data[k] = original;
             large += fabs(slope) > 0.01;
-            if (fabs(slope - value->gradient[k]) <= 1e-3 * (1 + fabs(slope)))
+            if (agrees)
                 continue;
             /* Across a kink the two sides differ by at least the error. */
             if (fabs(above - below) < fabs(slope - value->gradient[k]))

@@ -107,7 +107,7 @@ TEST(a_whole_residual_network) {
             "cnn: {depth: 10, width: 1, dropout: 0.2}\ndiversity: {penalty: dc, weight: 0.01}"),
         (ac_shape){6, 5, 2}, 3, &failure));
     test.input = add_rows(&test.network.parameters, (size_t)IMAGES * 30, 2);
-    expect_gradients(&test.network.parameters, 1.5, 12, whole_network, &test);
+    expect_gradients(&test.network.parameters, 1, 12, whole_network, &test);
 }
 
 TEST(augmentation_shifts_and_mirrors) {

@@ -97,7 +97,7 @@ TEST(a_whole_reader) {
     ac_bidaf_declare(
         &test.reader,
         config_from(
-            "qa: {hidden: 3, char_filters: 2, dropout: 0.1}\ndiversity: {penalty: dc, weight: 1}"),
+            "qa: {hidden: 3, char_filters: 2, dropout: 0.1}\ndiversity: {penalty: dc, weight: 20}"),
         4, 3);
     expect_gradients(&test.reader.parameters, 1, 25, whole_reader, &test);
 }

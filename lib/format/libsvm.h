@@ -1,0 +1,21 @@
+/* LIBSVM's text: a label and then INDEX:VALUE pairs on each line. */
+#ifndef AC_FORMAT_LIBSVM_H
+#define AC_FORMAT_LIBSVM_H
+
+#include "format/input.h"
+#include "format/reader.h"
+#include "format/writer.h"
+
+/* The comment that gives a line's label as text, which the format itself cannot. */
+#define AC_LIBSVM_NAME_MARK "#label="
+
+bool ac_libsvm_matches(const char *head, size_t size);
+
+/* The file states neither its width nor its first index, so it is read twice, from a spool. */
+ac_reader *ac_libsvm_open(ac_input *input, const ac_read_options *options, ac_error *error);
+
+/* Indices count from 1, and the first row has the last column, also if that is zero. Text labels
+ * are numbered from 1 in sorted order. */
+extern const ac_write_format ac_libsvm_format;
+
+#endif

@@ -1,0 +1,184 @@
+#include "base/json.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "format/libsvm.h"
+#include "format/number_text.h"
+#include "format/spool.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char blanks[] = " \t", digits[] = "0123456789";
+
+/* Whether the line goes on with INDEX:VALUE, and is no time of day in a table. */
+static bool starts_with_pair(const char *text) {
+    if (strncmp(text, "qid:", 4) == 0)
+        return true;
+    size_t index = strspn(text, digits);
+    if (index == 0 || text[index] != ':')
+        return false;
+    const char *value = text + index + 1;
+    size_t length = strcspn(value, " \t\r\n#");
+    bool is_time = index <= 2 && length == 2 && value[0] == '0';
+    return length > 0 && strcspn(value, ":,;|") >= length && !is_time;
+}
+
+bool ac_libsvm_matches(const char *head, size_t size) {
+    for (const char *line = head; line < head + size && *line; line += strcspn(line, "\r\n")) {
+        line += strspn(line, " \t\r\n");
+        size_t label = strcspn(line, " \t\r\n");
+        const char *rest = line + label + strspn(line + label, blanks);
+        if (*line != '#' && *rest && !strchr("\r\n#", *rest)) /* a row of zeros tells nothing */
+            return starts_with_pair(rest);
+    }
+    return false;
+}
+
+typedef struct {
+    ac_reader base;
+    ac_input *input;
+    ac_buffer line;
+    size_t first_index, lowest, highest; /* the last two are of the whole file */
+    size_t ignored;                      /* nonzeros outside the columns */
+    bool surveying, says_zero_based;
+} libsvm_reader;
+
+static bool read_pair(libsvm_reader *reader, const char *word, ac_csr *csr, ac_error *error) {
+    size_t length = strspn(word, digits), index = strtoull(word, NULL, 10);
+    double value;
+    if (length == 0 || word[length] != ':' || !ac_parse_number(word + length + 1, &value) ||
+        !isfinite((float)value))
+        return ac_fail(error, AC_BAD_DATA, "'%.40s' is not INDEX:VALUE with a finite float32 value",
+                       word);
+    if (index > AC_MAX_COLS)
+        return ac_fail(error, AC_BAD_DATA, "the index in '%.40s' is above the limit of %d", word,
+                       AC_MAX_COLS);
+    reader->lowest = ac_min(reader->lowest, index);
+    reader->highest = ac_max(reader->highest, index);
+    size_t column = index - reader->first_index; /* wraps around below the first */
+    if (reader->surveying || column < reader->base.header.cols)
+        return ac_csr_add_entry(csr, column, (float)value, error);
+    reader->ignored += value != 0;
+    return true;
+}
+
+/* Several targets have commas between them. */
+static bool read_label(char *word, const char *name, ac_record *record, ac_error *error) {
+    if (name)
+        return ac_strings_add_name(&record->labels, name, strlen(name), error);
+    if (starts_with_pair(word))
+        return ac_fail(error, AC_BAD_DATA, "'%.40s' stands where the label should", word);
+    for (char *comma = word; (comma = strchr(comma, ','));)
+        *comma = ' ';
+    return strchr(word, ' ') ? ac_strings_add_name(&record->labels, word, strlen(word), error)
+                             : ac_add_label(&record->labels, word, AC_DECIMAL_POINT, error);
+}
+
+static bool read_line(libsvm_reader *reader, char *line, ac_record *record, ac_error *error) {
+    char *comment = strchr(line, '#'), *rest;
+    const char *name = NULL;
+    if (comment) {
+        reader->says_zero_based |=
+            strstr(comment, "indices are zero-based") != NULL; /* scikit-learn */
+        if (strncmp(comment, AC_LIBSVM_NAME_MARK, strlen(AC_LIBSVM_NAME_MARK)) == 0)
+            name = ac_trim(comment + strlen(AC_LIBSVM_NAME_MARK));
+        *comment = '\0';
+    }
+    char *word = strtok_r(line, blanks, &rest);
+    if (!word || strcmp(word, "\x1A") == 0)
+        return true;
+    if (!read_label(word, name, record, error))
+        return false;
+    while ((word = strtok_r(NULL, blanks, &rest)))
+        if (strncmp(word, "qid:", 4) != 0 && !read_pair(reader, word, &record->csr, error))
+            return false;
+    bool repeated;
+    record->rows++;
+    return ac_csr_end_row(&record->csr, &repeated, error) &&
+           (!repeated || ac_fail(error, AC_BAD_DATA, "an index comes twice"));
+}
+
+static bool next(ac_reader *base, ac_record *record, ac_error *error) {
+    libsvm_reader *reader = (libsvm_reader *)base;
+    record->sparse = true;
+    record->cols = base->header.cols;
+    for (bool found = true; found && !ac_is_full_block(record);) {
+        if (!ac_input_line(reader->input, &reader->line, &found, error))
+            return false;
+        if (found && !read_line(reader, reader->line.data, record, error))
+            return ac_fail_in(error, "line %zu", ac_input_line_number(reader->input));
+    }
+    if (record->rows == 0 && reader->ignored)
+        ac_warn("ignored %zu values whose index is not from %zu to %zu, the columns of the earlier "
+                "data; "
+                "input.features widens those when training",
+                reader->ignored, reader->first_index, reader->first_index + base->header.cols - 1);
+    return record->rows > 0 || ac_reader_end(base);
+}
+
+static void release(ac_reader *base) {
+    ac_input_close(&((libsvm_reader *)base)->input);
+    ac_buffer_free(&((libsvm_reader *)base)->line);
+}
+
+static bool survey(libsvm_reader *reader, FILE *spool, ac_error *error) {
+    AC_RECORD record = {0};
+    if (!(reader->input = ac_spool_input(spool, error)))
+        return false;
+    reader->surveying = true;
+    reader->lowest = SIZE_MAX;
+    while (ac_reader_next(&reader->base, &record, error))
+        reader->base.header.expected += record.rows;
+    ac_input_close(&reader->input);
+    bool whole = reader->base.ended;
+    reader->surveying = reader->base.ended = false;
+    return whole && (reader->input = ac_spool_input(spool, error));
+}
+
+/* An index means the same column as it did in the earlier data, even if this file has no 0. */
+static size_t choose_first_index(const libsvm_reader *reader, const ac_read_options *options) {
+    const json_t *earlier =
+        options->like ? json_object_get(options->like->columns, "first_index") : NULL;
+    if (options->first_index != AC_FIRST_INDEX_AUTO)
+        return options->first_index == AC_FIRST_INDEX_ONE;
+    if (earlier)
+        return json_integer_value(earlier) != 0;
+    if (reader->lowest == 0 || reader->says_zero_based)
+        return 0;
+    if (options->like && reader->highest < options->like->cols)
+        ac_warn("reading LIBSVM indices as counting from 1; if they count from 0, set "
+                "input.first_index=0");
+    return 1;
+}
+
+static bool start(libsvm_reader *reader, ac_input *input, const ac_read_options *options,
+                  ac_error *error) {
+    AC_SPOOL *spool = ac_input_as_text(input, error) ? ac_spool_of(input, error) : NULL;
+    if (!spool || !survey(reader, spool, error))
+        return false;
+    ac_header *header = &reader->base.header;
+    reader->first_index = choose_first_index(reader, options);
+    size_t own = reader->highest + 1 - reader->first_index;
+    if (options->first_index == AC_FIRST_INDEX_ONE && reader->lowest == 0)
+        return ac_fail(error, AC_BAD_DATA, "has an index 0, but input.first_index is 1");
+    if (options->features && own > options->features && !options->like)
+        return ac_fail(error, AC_BAD_DATA, "has %zu columns, but input.features is %zu", own,
+                       options->features);
+    header->cols = options->like && options->like->cols ? options->like->cols
+                   : options->features                  ? options->features
+                                                        : own;
+    if (options->continues && (own > header->cols || reader->lowest < reader->first_index))
+        return ac_fail(error, AC_BAD_DATA,
+                       "has indices from %zu to %zu, outside those of the first file; set "
+                       "input.features and input.first_index",
+                       reader->lowest, reader->highest);
+    header->columns = json_pack("{sI}", "first_index", (json_int_t)reader->first_index);
+    return ac_check_cols(header->cols, error);
+}
+
+ac_reader *ac_libsvm_open(ac_input *input, const ac_read_options *options, ac_error *error) {
+    libsvm_reader *reader = ac_reader_new(sizeof *reader, next, release, error);
+    return reader ? ac_reader_if(start(reader, input, options, error), &reader->base) : NULL;
+}
