@@ -3,6 +3,8 @@
 #include "linalg/blas.h"
 #include "linalg/vector.h"
 
+#include <string.h>
+
 double ac_cosine(const float *a, const float *b, size_t size) {
     double lengths = ac_norm(a, size) * ac_norm(b, size);
     return lengths > 0 ? fmax(-1, fmin(1, ac_dot_exact(a, b, size) / lengths)) : 0;
@@ -21,21 +23,32 @@ void ac_split_rows(ac_matrix rows, ac_matrix units, float *lengths) {
     split_rows(rows, units, lengths);
 }
 
-bool ac_scan_cosines(ac_matrix units, ac_cosine_visitor *visit, void *context, ac_error *error) {
+bool ac_scan_cosines(ac_matrix units, ac_row_choice choice, ac_cosine_visitor *visit, void *context,
+                     ac_error *error) {
     AC_SCRATCH arena = {0};
-    size_t band = units.rows > 2048 ? 512 : 128;
-    ac_matrix cosines = ac_matrix_new(&arena, ac_min(band, units.rows), units.rows);
+    size_t count = choice.rows ? choice.count : units.rows,
+           band = ac_min(units.rows > 2048 ? 512 : 128, count);
+    /* A stride of a power of two would crowd a few sets of the cache. */
+    ac_matrix cosines = ac_matrix_new(&arena, band, ac_round_up(units.rows, 32) + 16),
+              gathered = ac_matrix_new(&arena, choice.rows ? band : 0, units.cols);
     if (!ac_arena_check(&arena, error))
         return false;
-    for (size_t first = 0; first < units.rows; first += band) {
-        ac_matrix part = ac_row_range(units, first, band);
-        ac_gemm product = ac_gemm_of(ac_row_range(cosines, 0, part.rows), ac_plain(part),
-                                     ac_transposed(units), units.cols);
-        product.cols = first + part.rows;
+    for (size_t first = 0; first < count; first += band) {
+        size_t size = ac_min(band, count - first);
+        for (size_t i = 0; choice.rows && i < size; i++)
+            memcpy(ac_row(gathered, i), ac_row(units, choice.rows[first + i]),
+                   units.cols * sizeof(float));
+        ac_gemm product =
+            ac_gemm_of(ac_row_range(cosines, 0, size),
+                       ac_plain(choice.rows ? gathered : ac_row_range(units, first, size)),
+                       ac_transposed(units), units.cols);
+        product.cols = choice.rows ? units.rows : first + size;
         ac_multiply_parallel(product);
-        for (size_t i = 0; i < part.rows; i++)
-            if (!visit(context, first + i, ac_row(cosines, i), error))
+        for (size_t i = 0; i < size; i++) {
+            size_t row = choice.rows ? choice.rows[first + i] : first + i;
+            if (!visit(context, row, ac_row(cosines, i), choice.rows ? units.rows : row, error))
                 return false;
+        }
     }
     return true;
 }
@@ -46,7 +59,7 @@ static bool scan_rows(ac_matrix rows, ac_cosine_visitor *visit, void *context, a
     if (!ac_arena_check(&arena, error))
         return false;
     ac_split_rows(rows, units, NULL);
-    return ac_scan_cosines(units, visit, context, error);
+    return ac_scan_cosines(units, (ac_row_choice){0}, visit, context, error);
 }
 
 typedef struct {
@@ -55,14 +68,15 @@ typedef struct {
     ac_angles *angles;
 } measurement;
 
-static bool measure_row(void *context, size_t row, const float *cosines, ac_error *error) {
+static bool measure_row(void *context, size_t row, const float *cosines, size_t count,
+                        ac_error *error) {
     (void)error;
     measurement *state = context;
     ac_angles *angles = state->angles;
     float sum = 0, largest = 0, tight = state->tight;
     unsigned tight_count = 0;
 #pragma omp simd reduction(+ : sum, tight_count) reduction(max : largest)
-    for (size_t j = 0; j < row; j++) {
+    for (size_t j = 0; j < count; j++) {
         float size = fabsf(cosines[j]);
         sum += size;
         tight_count += size >= tight;
@@ -74,7 +88,7 @@ static bool measure_row(void *context, size_t row, const float *cosines, ac_erro
     /* Only a pair within rounding of the largest so far needs an exact look. */
     double margin = ac_cosine_error(state->rows.cols),
            threshold = fmax(angles->coherence, largest - margin) - margin;
-    for (size_t j = 0; j < row && largest >= threshold && angles->coherence < 1; j++)
+    for (size_t j = 0; j < count && largest >= threshold && angles->coherence < 1; j++)
         if (fabsf(cosines[j]) >= threshold)
             angles->coherence =
                 fmax(angles->coherence, fabs(ac_cosine(ac_row(state->rows, row),
@@ -96,10 +110,12 @@ typedef struct {
     size_t bins;
 } histogram;
 
-static bool count_row(void *context, size_t row, const float *cosines, ac_error *error) {
+static bool count_row(void *context, size_t row, const float *cosines, size_t count,
+                      ac_error *error) {
+    (void)row;
     (void)error;
     histogram *state = context;
-    for (size_t j = 0; j < row; j++) {
+    for (size_t j = 0; j < count; j++) {
         double share = acosf(fminf(fabsf(cosines[j]), 1)) / M_PI_2;
         state->counts[ac_min((size_t)(share * (double)state->bins), state->bins - 1)]++;
     }

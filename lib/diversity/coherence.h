@@ -21,11 +21,20 @@ static inline double ac_cosine_error(size_t cols) {
     return 1.2e-7 * (double)(cols + 8);
 }
 
-/* Gets the cosines of a row with each row before it. */
-typedef bool ac_cosine_visitor(void *context, size_t row, const float *cosines, ac_error *error);
+/* Gets the cosines of a row with the first `count` rows. */
+typedef bool ac_cosine_visitor(void *context, size_t row, const float *cosines, size_t count,
+                               ac_error *error);
 
-/* Visits unit rows in order. It holds a band of the Gram matrix, never the whole. */
-bool ac_scan_cosines(ac_matrix units, ac_cosine_visitor *visit, void *context, ac_error *error);
+/* Some rows by number; all of them if `rows` is NULL. */
+typedef struct {
+    const size_t *rows;
+    size_t count;
+} ac_row_choice;
+
+/* Visits unit rows in order: all, each with the rows before it, or some, each with every row. It
+ * holds a band of the Gram matrix, never the whole. */
+bool ac_scan_cosines(ac_matrix units, ac_row_choice choice, ac_cosine_visitor *visit, void *context,
+                     ac_error *error);
 
 typedef struct {
     double coherence;   /* the largest |cos|, exact in double */

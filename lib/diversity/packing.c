@@ -2,13 +2,14 @@
 
 #include "base/random.h"
 #include "diversity/coherence.h"
+#include "diversity/symmetric_rows.h"
 #include "linalg/blas.h"
 #include "linalg/lbfgs.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { BAND = 256, MAX_RESTARTS = 2000, MAX_LEVELS = 12 };
+enum { BAND = 256, MAX_LEVELS = 12, NEARBY_RESTARTS = 8 };
 
 /* Effort is counted in multiplications, not seconds, so that results repeat. */
 #define RESTART_BUDGET 2e10
@@ -104,7 +105,22 @@ static bool descend(landscape *land, double *point, double *gradient, double tau
     return true;
 }
 
-bool ac_pack(ac_matrix units, double tau, double *coherence, ac_error *error) {
+/* The best rows so far, shaken by ever more, in turn with symmetric ones. Even the first try is
+ * shaken a little: the given rows can sit on a saddle. */
+static void draw_start(ac_matrix best, size_t restart, double *point, size_t *turns,
+                       ac_random *random) {
+    if (restart % 4 != 0 && restart > NEARBY_RESTARTS) {
+        ac_symmetric_rows(point, best.rows, best.cols, turns, random);
+        return;
+    }
+    size_t turn = restart > NEARBY_RESTARTS ? restart / 4 : restart;
+    double shake =
+        (restart == 0 ? 1e-4 : 0.125 * pow(2, (double)(turn % 8))) / sqrt((double)best.cols);
+    for (size_t i = 0; i < ac_matrix_size(best); i++)
+        point[i] = best.data[i] + shake * ac_random_normal(random);
+}
+
+bool ac_pack(ac_matrix units, double tau, double effort, double *coherence, ac_error *error) {
     AC_SCRATCH arena = {0};
     size_t size = ac_matrix_size(units);
     double evaluation_cost =
@@ -115,22 +131,19 @@ bool ac_pack(ac_matrix units, double tau, double *coherence, ac_error *error) {
                       .units = AC_NEW(&arena, double, size),
                       .inverse_lengths = AC_NEW(&arena, double, units.rows),
                       .band = AC_NEW(&arena, double, ac_min(BAND, units.rows) * units.rows),
-                      .evaluations_left = fmax(RESTART_BUDGET / evaluation_cost, MIN_EVALUATIONS)};
+                      .evaluations_left =
+                          effort * fmax(RESTART_BUDGET / evaluation_cost, MIN_EVALUATIONS)};
     double *point = AC_NEW(&arena, double, size), *gradient = AC_NEW(&arena, double, size);
+    size_t *turns = AC_NEW(&arena, size_t, units.cols);
     if (!ac_arena_check(&arena, error))
         return false;
 
     double bound = ac_welch_bound(units.rows, units.cols);
     *coherence = INFINITY;
-    for (size_t restart = 0; restart < MAX_RESTARTS && land.evaluations_left > 0 &&
-                             *coherence > fmax(tau, bound) + ACCEPTED;
+    for (size_t restart = 0; land.evaluations_left > 0 && *coherence > fmax(tau, bound) + ACCEPTED;
          restart++) {
         ac_random random = ac_random_for(0, "packing", restart);
-        /* Even the first try is shaken a little: symmetric rows can sit on a saddle. */
-        double shake = (restart == 0 ? 1e-4 : 0.125 * pow(2, (double)(restart % 8))) /
-                       sqrt((double)units.cols);
-        for (size_t i = 0; i < size; i++)
-            point[i] = units.data[i] + shake * ac_random_normal(&random);
+        draw_start(units, restart, point, turns, &random);
         /* A lower first level smooths the landscape, and different ones lead to different minima.
          */
         land.level = restart == 0 ? fmax(tau - 1e-4, 0)

@@ -5,8 +5,9 @@
 #include "linalg/matrix.h"
 
 /* Moves unit rows until their coherence is at most tau, or as low as a bounded effort finds, and
- * writes the coherence reached. It descends from the rows as they are, and restarts from ever
- * larger random changes only if that fails. The result depends on the input alone. */
-bool ac_pack(ac_matrix units, double tau, double *coherence, ac_error *error);
+ * writes the coherence reached. It descends from the rows as they are, and restarts from
+ * random changes and symmetric rows only if that fails. The result depends on the input alone.
+ * `effort` scales the bound. */
+bool ac_pack(ac_matrix units, double tau, double effort, double *coherence, ac_error *error);
 
 #endif

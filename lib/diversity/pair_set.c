@@ -41,19 +41,32 @@ typedef struct {
     size_t limit;
 } search;
 
-static bool add_row(void *context, size_t row, const float *cosines, ac_error *error) {
+static bool add_row(void *context, size_t row, const float *cosines, size_t count,
+                    ac_error *error) {
+    enum { RUN = 32 };
     search *state = context;
     float threshold = state->threshold;
-    for (size_t j = 0; j < row; j++)
-        if (fabsf(cosines[j]) >= threshold && state->set->count < state->limit &&
-            !ac_pair_set_add(state->set, j, row, error))
-            return false;
+    for (size_t first = 0; first < count; first += RUN) {
+        size_t end = ac_min(first + RUN, count);
+        int any = 0; /* few runs have one, and this loop vectorizes */
+        for (size_t j = first; j < end; j++)
+            any |= fabsf(cosines[j]) >= threshold;
+        for (size_t j = first; any && j < end; j++)
+            if (fabsf(cosines[j]) >= threshold && j != row && state->set->count < state->limit &&
+                !ac_pair_set_add(state->set, ac_min(j, row), ac_max(j, row), error))
+                return false;
+    }
     return true;
+}
+
+bool ac_pair_set_add_near_rows(ac_pair_set *set, ac_matrix units, ac_row_choice choice,
+                               double threshold, size_t limit, ac_error *error) {
+    return ac_scan_cosines(units, choice, add_row, &(search){set, (float)threshold, limit}, error);
 }
 
 bool ac_pair_set_add_near(ac_pair_set *set, ac_matrix units, double threshold, size_t limit,
                           ac_error *error) {
-    return ac_scan_cosines(units, add_row, &(search){set, (float)threshold, limit}, error);
+    return ac_pair_set_add_near_rows(set, units, (ac_row_choice){0}, threshold, limit, error);
 }
 
 bool ac_pair_set_save(const ac_pair_set *set, const char *name, ac_tensors *tensors,

@@ -2,6 +2,7 @@
 #ifndef AC_DIVERSITY_PAIR_SET_H
 #define AC_DIVERSITY_PAIR_SET_H
 
+#include "diversity/coherence.h"
 #include "format/safetensors.h"
 
 /* Stored in checkpoints as it lies in memory. */
@@ -27,6 +28,10 @@ void ac_pair_set_remove(ac_pair_set *set, size_t index);
 /* Adds the pairs of unit rows with |cos| >= threshold, while the set has fewer than `limit`. */
 bool ac_pair_set_add_near(ac_pair_set *set, ac_matrix units, double threshold, size_t limit,
                           ac_error *error);
+
+/* The same among the pairs with a chosen row. */
+bool ac_pair_set_add_near_rows(ac_pair_set *set, ac_matrix units, ac_row_choice choice,
+                               double threshold, size_t limit, ac_error *error);
 
 /* To and from a checkpoint. */
 bool ac_pair_set_save(const ac_pair_set *set, const char *name, ac_tensors *tensors,

@@ -33,13 +33,27 @@ bool ac_require_tau(const json_t *description, ac_error *error) {
                    ac_json_get_text(description, "name"), tau, coherence);
 }
 
+static void append_movement(ac_buffer *out, const json_t *description) {
+    size_t moved = ac_json_get_count(description, "rows_moved");
+    if (moved == 0)
+        ac_buffer_printf(out, ", left as it was");
+    else
+        ac_buffer_printf(out,
+                         " (was %.6f); %zu turned, by %.3g degrees on average and %.3g at most",
+                         ac_json_get_number(description, "coherence_before"), moved,
+                         ac_json_get_number(description, "mean_degrees"),
+                         ac_json_get_number(description, "max_degrees"));
+}
+
 void ac_append_angles(ac_buffer *out, const json_t *description) {
     double tau = tau_of(description);
     size_t tight = ac_json_get_count(description, "tight_pairs");
     ac_buffer_printf(out, "%s: %zu x %zu, coherence %.6f", ac_json_get_text(description, "name"),
                      ac_json_get_count(description, "rows"), ac_json_get_count(description, "cols"),
                      ac_json_get_number(description, "coherence"));
-    if (tau >= 1)
+    if (json_object_get(description, "rows_moved"))
+        append_movement(out, description);
+    else if (tau >= 1)
         ac_buffer_printf(out, ", unconstrained");
     else if (tight > 0)
         ac_buffer_printf(out, ", tau %g, %zu of %zu pairs tight", tau, tight,

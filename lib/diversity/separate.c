@@ -7,16 +7,22 @@
 
 #include <string.h>
 
-enum { MAX_SCANS = 12, SWEEPS_PER_SCAN = 40, NEAREST_SCANS = 2 };
+enum { MAX_SCANS = 12, SWEEPS_PER_SCAN = 40, NEAREST_SCANS = 2, MAX_DRAWS = 100 };
 
 #define ACCEPTED (0.9 * AC_TAU_TOLERANCE)
 #define LIST_MARGIN 0.02
+#define DRAW_SHARE 0.3
+#define MAX_DRAW 0.05
+/* Against the search that only decides whether tau can be met. */
+#define MINIMIZING_EFFORT 5
 
 typedef struct {
     ac_matrix original; /* the caller's rows */
     size_t *places;     /* where each of the nonzero rows lies among them */
     ac_matrix units;    /* the directions of those rows */
     float *masses, *scratch;
+    float *paths;   /* how far each has turned since it was last compared with all others */
+    ac_matrix pull; /* has no rows unless the nearest answer is wanted */
     ac_pair_set pairs;
     ac_arena arena;
 } separation;
@@ -33,6 +39,7 @@ static bool start(separation *work, ac_matrix rows, const float *masses, ac_erro
     work->units = ac_matrix_new(arena, rows.rows, rows.cols);
     work->masses = AC_NEW(arena, float, rows.rows);
     work->scratch = AC_NEW(arena, float, rows.cols);
+    work->paths = AC_NEW(arena, float, rows.rows);
     if (!ac_arena_check(arena, error))
         return false;
     size_t count = 0;
@@ -45,20 +52,77 @@ static bool start(separation *work, ac_matrix rows, const float *masses, ac_erro
     return true;
 }
 
-static bool listed_pairs_obey(const separation *work, ac_matrix rows, const size_t *places,
-                              double limit) {
+/* The largest |cos| among the listed pairs. */
+static double listed_coherence(const separation *work, ac_matrix rows, const size_t *places) {
+    double largest = 0;
     for (size_t i = 0; i < work->pairs.count; i++) {
         ac_pair pair = work->pairs.items[i];
         const float *a = ac_row(rows, places ? places[pair.first] : pair.first),
                     *b = ac_row(rows, places ? places[pair.second] : pair.second);
-        if (fabs(ac_cosine(a, b, rows.cols)) > limit)
-            return false;
+        largest = fmax(largest, fabs(ac_cosine(a, b, rows.cols)));
     }
-    return work->pairs.count < AC_DUAL_MAX_PAIRS;
+    return largest;
 }
 
-/* Sweeps that keep their multipliers converge on the nearest rows that obey tau, but only in the
- * limit. Sweeps that forget them, and aim a little below tau, get there in finite time. */
+/* Lists every pair that may be above tau. An unlisted pair was below it by the margin, so after the
+ * first scan only rows that have turned by half of that need another. */
+static bool list_pairs(separation *work, double tau, bool is_first, ac_error *error) {
+    AC_SCRATCH arena = {0};
+    size_t rows = work->units.rows, count = 0, *turned = AC_NEW(&arena, size_t, rows);
+    if (!turned)
+        return ac_fail_memory(error);
+    double margin = fmin(LIST_MARGIN, tau / 10),
+           threshold = tau - margin - ac_cosine_error(work->units.cols);
+    for (size_t i = 0; i < rows; i++)
+        if (work->paths[i] > margin / 2)
+            turned[count++] = i;
+    bool was_full = work->pairs.count == AC_DUAL_MAX_PAIRS,
+         all = is_first || was_full || 2 * count >= rows;
+    if (was_full)
+        ac_pair_set_free(&work->pairs);
+    for (size_t i = 0; i < (all ? rows : count); i++)
+        work->paths[all ? i : turned[i]] = 0;
+    return ac_pair_set_add_near_rows(&work->pairs, work->units,
+                                     (ac_row_choice){all ? NULL : turned, count}, threshold,
+                                     AC_DUAL_MAX_PAIRS, error);
+}
+
+/* A sweep's turns add up along a curved path, and so drift from the nearest answer. This draws the
+ * rows that have moved part of the way back to the balance of their mass and the pairs' forces.
+ * Returns the longest such move. */
+static double draw_back(separation *work) {
+    size_t cols = work->units.cols;
+    double longest = 0;
+    ac_dual_pull(work->units, &work->pairs, work->pull);
+    for (size_t i = 0; i < work->units.rows; i++) {
+        float *unit = ac_row(work->units, i), *step = ac_row(work->pull, i), *home = work->scratch;
+        if (work->paths[i] == 0)
+            continue;
+        ac_unit(home, ac_row(work->original, work->places[i]), cols);
+        ac_scale(step, 1 / work->masses[i], cols);
+        ac_add_scaled(step, 1, home, cols);
+        ac_add_scaled(step, -ac_dot(step, unit, cols), unit, cols);
+        double length = ac_norm(step, cols), share = fmin(DRAW_SHARE, MAX_DRAW / length);
+        ac_add_scaled(unit, (float)share, step, cols);
+        ac_unit(unit, unit, cols);
+        work->paths[i] += (float)(share * length);
+        longest = fmax(longest, length);
+    }
+    return longest;
+}
+
+static void approach(separation *work, double tau) {
+    for (int round = 0; round < MAX_DRAWS; round++) {
+        for (int i = 0; i < 2; i++)
+            ac_dual_sweep((ac_dual_rows){work->units, work->masses, NULL, work->paths},
+                          work->pairs.items, work->pairs.count, tau);
+        if (draw_back(work) < 1e-3)
+            break;
+    }
+}
+
+/* Sweeps that keep their multipliers converge on nearby rows that obey tau, but only in the limit.
+ * Sweeps that forget them, and aim a little below tau, get there in finite time. */
 static void sweep(separation *work, double tau, int scan) {
     ac_pair_set *pairs = &work->pairs;
     double undershoot = 2e-6;
@@ -69,8 +133,8 @@ static void sweep(separation *work, double tau, int scan) {
         if (scan > 0)
             undershoot = fmin(ldexp(1e-5, scan), AC_TIGHT_MARGIN / 2);
         double aim = fmax(tau - undershoot, 0);
-        if (ac_dual_sweep((ac_dual_rows){work->units, .masses = work->masses}, pairs->items,
-                          pairs->count, aim) < fmax((tau - aim) / 2, 2e-7))
+        if (ac_dual_sweep((ac_dual_rows){work->units, work->masses, NULL, work->paths},
+                          pairs->items, pairs->count, aim) < fmax((tau - aim) / 2, 2e-7))
             break;
     }
 }
@@ -98,7 +162,19 @@ static void write_back(separation *work) {
     }
 }
 
-bool ac_separate(ac_matrix rows, double tau, const float *masses, ac_error *error) {
+bool ac_minimize_coherence(ac_matrix rows, double effort, ac_error *error) {
+    AC_SCOPED(free_separation) separation work = {0};
+    double coherence;
+    if (!start(&work, rows, NULL, error) ||
+        (work.units.rows > 1 &&
+         !ac_pack(work.units, 0, MINIMIZING_EFFORT * effort, &coherence, error)))
+        return false;
+    write_back(&work);
+    return true;
+}
+
+static bool separate(ac_matrix rows, double tau, const float *masses, bool nearest, double *before,
+                     ac_error *error) {
     if (tau >= 1)
         return true;
     AC_SCOPED(free_separation) separation work = {0};
@@ -106,24 +182,29 @@ bool ac_separate(ac_matrix rows, double tau, const float *masses, ac_error *erro
         !ac_check_welch_bound(work.units.rows, rows.cols, tau, error))
         return false;
 
-    double threshold = tau - fmin(LIST_MARGIN, tau / 10) - ac_cosine_error(rows.cols);
     for (int scan = 0; scan < MAX_SCANS; scan++) {
-        if (work.pairs.count == AC_DUAL_MAX_PAIRS)
-            ac_pair_set_free(&work.pairs);
-        if (!ac_pair_set_add_near(&work.pairs, work.units, threshold, AC_DUAL_MAX_PAIRS, error))
+        if (!list_pairs(&work, tau, scan == 0, error))
             return false;
-        if (scan == 0 && listed_pairs_obey(&work, rows, work.places, tau + ACCEPTED))
+        bool complete = work.pairs.count < AC_DUAL_MAX_PAIRS;
+        if (scan == 0 && (*before = listed_coherence(&work, rows, work.places)) <= tau + ACCEPTED &&
+            complete)
             return true;
-        if (scan > 0 && listed_pairs_obey(&work, work.units, NULL, tau + ACCEPTED / 2)) {
+        if (scan > 0 && complete &&
+            listed_coherence(&work, work.units, NULL) <= tau + ACCEPTED / 2) {
             write_back(&work);
             return true;
         }
+        if (nearest && scan == 0 &&
+            !(work.pull = ac_matrix_new(&work.arena, work.units.rows, rows.cols)).data)
+            return ac_fail_memory(error);
+        if (nearest && scan < NEAREST_SCANS + 1)
+            approach(&work, tau);
         sweep(&work, tau, scan);
         renormalize(&work);
     }
 
     double coherence;
-    if (!ac_pack(work.units, tau, &coherence, error))
+    if (!ac_pack(work.units, tau, 1, &coherence, error))
         return false;
     if (coherence > tau + AC_TAU_TOLERANCE / 2)
         return ac_fail(error, AC_TAU_UNMET,
@@ -132,4 +213,13 @@ bool ac_separate(ac_matrix rows, double tau, const float *masses, ac_error *erro
                        tau, work.units.rows, rows.cols, coherence);
     write_back(&work);
     return true;
+}
+
+bool ac_separate(ac_matrix rows, double tau, const float *masses, ac_error *error) {
+    return separate(rows, tau, masses, false, &(double){0}, error);
+}
+
+bool ac_separate_nearest(ac_matrix rows, double tau, const float *masses, double *before,
+                         ac_error *error) {
+    return separate(rows, tau, masses, true, before, error);
 }

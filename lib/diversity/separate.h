@@ -4,10 +4,18 @@
 
 #include "linalg/matrix.h"
 
-/* Turns rows as little as it can, keeping their lengths, until every |cos| <= tau within
+/* Turns rows a little, keeping their lengths, until every |cos| <= tau within
  * AC_TAU_TOLERANCE, checked in double on the float values. Rows that need not move keep their
  * bits. A row with a larger mass moves less; NULL makes all equal. If it fails with AC_TAU_UNMET,
  * naming the coherence reached, the rows are unchanged. */
 bool ac_separate(ac_matrix rows, double tau, const float *masses, ac_error *error);
+
+/* The same with more care to find the nearest such rows, which matters where they move far. If any
+ * has to move, it writes the coherence that they had. */
+bool ac_separate_nearest(ac_matrix rows, double tau, const float *masses, double *before,
+                         ac_error *error);
+
+/* Turns rows, keeping their lengths, to the lowest coherence that ac_pack() finds. */
+bool ac_minimize_coherence(ac_matrix rows, double effort, ac_error *error);
 
 #endif

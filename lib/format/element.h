@@ -27,6 +27,12 @@ static inline bool ac_element_is_text(ac_element type) {
 /* The value of one number. */
 double ac_element_value(ac_element type, const void *bytes);
 
+/* The nearest value of a floating-point type; infinite if it is too large. */
+float ac_element_round(ac_element type, float value);
+
+/* Stores a finite value that a little-endian floating-point type holds exactly. */
+void ac_element_store(ac_element type, float value, void *bytes);
+
 /* Converts numbers to float. One too large for float becomes infinite. */
 void ac_elements_to_float(ac_element type, const void *bytes, size_t count, float *values);
 

@@ -189,6 +189,17 @@ static const ac_tensor *find_numbers(const ac_tensors *tensors, const char *name
     return NULL;
 }
 
+bool ac_tensor_get_rows(const ac_tensor *tensor, size_t first, ac_matrix target, ac_error *error) {
+    ac_element type = tensor->array.type;
+    size_t size = ac_matrix_size(target), cols = target.cols;
+    ac_elements_to_float(type, (const char *)tensor->data + first * cols * type.size, size,
+                         target.data);
+    size_t bad = ac_find_nonfinite(target.data, size);
+    return bad == size ||
+           ac_fail(error, AC_BAD_DATA, "tensor '%s', row %zu, column %zu: NaN or infinity",
+                   tensor->name, first + bad / cols + 1, bad % cols + 1);
+}
+
 bool ac_tensors_fill(const ac_tensors *tensors, const char *name, ac_matrix target,
                      ac_error *error) {
     const ac_tensor *tensor = find_numbers(tensors, name, error);
@@ -198,11 +209,7 @@ bool ac_tensors_fill(const ac_tensors *tensors, const char *name, ac_matrix targ
     if (rows != target.rows || cols != target.cols)
         return ac_fail(error, AC_BAD_DATA, "tensor '%s' is %zu x %zu, but %zu x %zu is needed",
                        name, rows, cols, target.rows, target.cols);
-    ac_elements_to_float(tensor->array.type, tensor->data, rows * cols, target.data);
-    size_t bad = ac_find_nonfinite(target.data, rows * cols);
-    return bad == rows * cols ||
-           ac_fail(error, AC_BAD_DATA, "tensor '%s', row %zu, column %zu: NaN or infinity", name,
-                   bad / cols + 1, bad % cols + 1);
+    return ac_tensor_get_rows(tensor, 0, target, error);
 }
 
 bool ac_tensors_get_matrix(const ac_tensors *tensors, const char *name, ac_arena *arena,

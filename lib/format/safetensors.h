@@ -43,6 +43,9 @@ bool ac_tensors_add_vector(ac_tensors *tensors, const char *name, float *values,
 /* NULL if there is none. */
 const ac_tensor *ac_tensors_find(const ac_tensors *tensors, const char *name);
 
+/* Converts some rows of a tensor of numbers, which must be finite. */
+bool ac_tensor_get_rows(const ac_tensor *tensor, size_t first, ac_matrix target, ac_error *error);
+
 /* Converts a tensor of finite numbers to a matrix that the arena owns. */
 bool ac_tensors_get_matrix(const ac_tensors *tensors, const char *name, ac_arena *arena,
                            ac_matrix *matrix, ac_error *error);

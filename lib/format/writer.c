@@ -123,18 +123,29 @@ void ac_writer_close(ac_writer **writer) {
     *writer = NULL;
 }
 
-bool ac_write_matrix(ac_output *output, const ac_write_format *format, ac_matrix matrix,
-                     ac_error *error) {
-    AC_WRITER *writer =
-        ac_writer_open(output, format, &(ac_header){AC_ROWS, .cols = matrix.cols}, NULL, error);
+bool ac_write_rows(ac_output *output, const ac_write_format *format, const ac_header *header,
+                   ac_matrix matrix, const ac_strings *labels, ac_error *error) {
+    AC_WRITER *writer = ac_writer_open(output, format, header, NULL, error);
     for (size_t first = 0; writer && first < matrix.rows; first += ac_block_rows(matrix.cols)) {
         ac_matrix block = ac_row_range(matrix, first, ac_block_rows(matrix.cols));
+        AC_STRINGS own = {0};
+        for (size_t row = first; labels->count && row < first + block.rows; row++)
+            if (!ac_strings_add(&own, ac_strings_at(labels, row), error))
+                return false;
         if (!ac_writer_put(
-                writer, &(ac_record){.rows = block.rows, .cols = block.cols, .values = block.data},
+                writer,
+                &(ac_record){
+                    .labels = own, .rows = block.rows, .cols = block.cols, .values = block.data},
                 error))
             return false;
     }
     return writer && ac_writer_finish(writer, error);
+}
+
+bool ac_write_matrix(ac_output *output, const ac_write_format *format, ac_matrix matrix,
+                     ac_error *error) {
+    return ac_write_rows(output, format, &(ac_header){AC_ROWS, .cols = matrix.cols}, matrix,
+                         &(ac_strings){0}, error);
 }
 
 bool ac_write_dense_rows(ac_writer *writer, const ac_record *record, ac_error *error) {

@@ -49,7 +49,11 @@ bool ac_writer_finish(ac_writer *writer, ac_error *error);
 void ac_writer_close(ac_writer **writer);
 #define AC_WRITER AC_SCOPED(ac_writer_close) ac_writer
 
-/* Writes a whole matrix as plain rows. */
+/* Writes a whole matrix, with a label for each row or none. */
+bool ac_write_rows(ac_output *output, const ac_write_format *format, const ac_header *header,
+                   ac_matrix matrix, const ac_strings *labels, ac_error *error);
+
+/* The same for plain rows. */
 bool ac_write_matrix(ac_output *output, const ac_write_format *format, ac_matrix matrix,
                      ac_error *error);
 

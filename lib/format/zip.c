@@ -1,10 +1,11 @@
 #include "format/zip.h"
 
 #include <string.h>
+#include <unistd.h>
 #include <unzip.h>
 #include <zip.h>
 
-enum { BLOCK = 1 << 16, MAX_MEMBERS = 1 << 16 };
+enum { BLOCK = 1 << 16, MAX_MEMBERS = 1 << 16, END_RECORD_BYTES = 22 };
 
 bool ac_zip_matches(const char *head, size_t size) {
     return size >= 4 && memcmp(head, "PK\3\4", 4) == 0;
@@ -40,15 +41,37 @@ static bool fail_corrupt(ac_error *error) {
     return ac_fail(error, AC_BAD_DATA, "the ZIP archive is corrupt, cut short or encrypted");
 }
 
+/* No CRC covers a name, but it is stored twice; damage must not hide a member. */
+static bool has_name_twice(unzFile zip, FILE *archive, const char *name) {
+    char local[UINT8_MAX + 1] = "";
+    if (unzOpenCurrentFile(zip) != UNZ_OK)
+        return false;
+    size_t length = strlen(name),
+           end = unzGetCurrentFileZStreamPos64(zip) - (size_t)unzGetLocalExtrafield(zip, NULL, 0);
+    return length == UINT8_MAX ||
+           (pread(fileno(archive), local, length, (off_t)(end - length)) > 0 &&
+            strcmp(local, name) == 0);
+}
+
+/* minizip reads the missing bytes of a cut end record as zeros. */
+static bool ends_early(FILE *archive) {
+    char tail[END_RECORD_BYTES - 1];
+    return fseek(archive, -(long)sizeof tail, SEEK_END) != 0 ||
+           fread(tail, sizeof tail, 1, archive) != 1 || memmem(tail, sizeof tail, "PK\5\6", 4);
+}
+
 bool ac_zip_names(FILE *archive, ac_strings *names, ac_error *error) {
     zlib_filefunc64_def functions = stream_functions();
     if (!ac_spool_rewind(archive, error))
         return false;
+    if (ends_early(archive))
+        return fail_corrupt(error);
     AC_SCOPED(close_reading) unzFile zip = unzOpen2_64(archive, &functions);
     int status = unzGoToFirstFile(zip);
     for (; status == UNZ_OK && names->count < MAX_MEMBERS; status = unzGoToNextFile(zip)) {
         char name[UINT8_MAX + 1] = "";
-        if (unzGetCurrentFileInfo64(zip, NULL, name, UINT8_MAX, NULL, 0, NULL, 0) != UNZ_OK)
+        if (unzGetCurrentFileInfo64(zip, NULL, name, UINT8_MAX, NULL, 0, NULL, 0) != UNZ_OK ||
+            !has_name_twice(zip, archive, name))
             return fail_corrupt(error);
         if (!ac_strings_add(names, name, error))
             return false;

@@ -93,7 +93,7 @@ def test_babi(tool, coherence, tau):
 
 def test_cloze(tool):
     held_out = ["--validation", CLOZE / "validation", "--test", CLOZE / "test"]
-    config = ["-c", CONFIGS / "babi.yaml", "--log", "log"]
+    config = ["-c", CONFIGS / "babi.yaml", "--log", "log", "-s", "train.patience=10"]
     trained = tool("ac-qa-train", *config, CLOZE / "training", *held_out, "-o", "reader")
     losses = [json.loads(line)["train"]["loss"] for line in Path("log").read_text().splitlines()]
     print(f"\nlosses {np.round(losses, 3)}, test accuracy {trained['test']['accuracy']:.4f}")

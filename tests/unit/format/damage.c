@@ -1,5 +1,6 @@
 /* No cut and no flipped bit of one of our files may pass as whole. */
 #include "dataset/source.h"
+#include "dataset/table.h"
 #include "format/model_file.h"
 #include "support.h"
 
@@ -35,6 +36,34 @@ REPEATED_TEST(every_cut_and_flipped_bit_is_refused, 4) {
                 ck_abort_msg("bit %d of byte %zu passed", bit, at);
             file.data[at] ^= (char)(1 << bit);
         }
+    }
+}
+
+static bool load_table(const char *bytes, size_t size, ac_table *table) {
+    const char *path = scratch_file("damaged", bytes, size);
+    AC_READER *reader = ac_source_open(&(ac_source){&path, .count = 1}, &failure);
+    return reader && ac_table_load(table, reader, &failure);
+}
+
+/* Other people's containers have bytes that nothing reads, such as dates. */
+REPEATED_TEST(damage_to_an_archive_is_refused_or_harmless, 2) {
+    AC_BUFFER file = {0};
+    AC_TABLE whole = {0};
+    OK(ac_read_file(round ? "tests/fuzz/seeds/npz/dense.npz" : "tests/fixtures/v1/codes.npz", &file,
+                    SIZE_MAX, &failure) &&
+       load_table(file.data, file.size, &whole));
+    for (size_t at = 0; at < file.size; at++) {
+        AC_TABLE cut = {0}, flipped = {0};
+        if (load_table(file.data, at, &cut))
+            ck_abort_msg("a cut at byte %zu passed", at);
+        file.data[at] ^= (char)(1 << at % 8);
+        if (load_table(file.data, file.size, &flipped) &&
+            (ac_matrix_size(flipped.rows) != ac_matrix_size(whole.rows) ||
+             flipped.labels.count != whole.labels.count ||
+             largest_difference(flipped.rows.data, whole.rows.data, ac_matrix_size(whole.rows)) !=
+                 0))
+            ck_abort_msg("a bit of byte %zu changed the data", at);
+        file.data[at] ^= (char)(1 << at % 8);
     }
 }
 

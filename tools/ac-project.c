@@ -1,0 +1,64 @@
+#include "cli/tool.h"
+#include "pipeline/project_file.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool read_shape(const char *text, ac_project_request *request, ac_error *error) {
+    char *end;
+    request->rows = strtoull(text, &end, 10);
+    if (isdigit((unsigned char)*text) && *end && strchr("x,", *end) &&
+        isdigit((unsigned char)end[1]))
+        request->cols = strtoull(end + 1, &end, 10);
+    return (request->rows && request->cols && !*end) ||
+           ac_fail(error, AC_BAD_USAGE, "--shape takes ROWSxCOLUMNS, such as 16x5, not '%s'", text);
+}
+
+static bool run_project(ac_run *run, ac_error *error) {
+    const char *shape = ac_run_option(run, "shape");
+    ac_project_request request = {&run->config,
+                                  ac_run_source(run),
+                                  .tensors = ac_run_option_list(run, "tensor"),
+                                  .minimize = ac_run_option(run, "minimize"),
+                                  .format = ac_run_option(run, "format"),
+                                  .report = run->report};
+    if (shape && run->has_inputs)
+        return ac_fail(error, AC_BAD_USAGE, "give an input or --shape, not both");
+    return (!shape || read_shape(shape, &request, error)) &&
+           ac_run_output(run, "output", "-", &request.output, error) &&
+           ac_project_file(&request, error);
+}
+
+static const ac_option options[] = {
+    {"output", 'o', "FILE",
+     "The output, in the format of its extension, else safetensors for such an input and .npy for "
+     "others"},
+    {"format", 0, "NAME", "The output's format: safetensors, npy, npz, csv, tsv, svm, ark or acs"},
+    {"tensor", 0, "GLOB",
+     "The tensors to move; may be repeated. Default: the constrained ones of our models, and every "
+     "matrix of others"},
+    {"minimize", 0, NULL, "Search for the lowest coherence, however far the rows move"},
+    {"shape", 0, "ROWSxCOLUMNS", "Start from random unit rows, in place of an input"},
+    {0},
+};
+
+int main(int argc, char **argv) {
+    const ac_tool tool = {
+        .name = "ac-project",
+        .summary = "nearby weights that obey tau",
+        .description = "Turns the rows of a matrix, or of tensors in a safetensors file, as little "
+                       "as it can so that "
+                       "every pair has |cos| <= tau after rounding to the file's type. Row "
+                       "lengths, and all other "
+                       "tensors, stay as they are.",
+        .examples = "ac-project --tau 0.3 weights.npy -o spread.npy\n"
+                    "ac-project --tau 0.5 --tensor 'encoder.*.weight' model.safetensors -o "
+                    "out.safetensors\n"
+                    "ac-project --minimize --shape 16x6 -o frame.csv",
+        .keys = AC_KEYS("diversity.tau", "diversity.layer_tau", "project"),
+        .options = AC_OPTIONS(options),
+        .run = run_project,
+    };
+    return ac_tool_main(&tool, argc, argv);
+}
