@@ -48,12 +48,20 @@ static bool add_word(ac_record *record, ac_word_role role, const char *word, siz
     return ac_strings_add_name(&record->labels, word, length, error);
 }
 
+/* Text from web pages has no-break spaces between its words. */
+static size_t blank_length(const char *text) {
+    return strncmp(text, "\xC2\xA0", 2) == 0 ? 2 : *text && strchr(blanks, *text);
+}
+
 /* Splits at blanks; in prose, punctuation at a word's ends also stands apart. */
 static bool add_words(ac_record *record, ac_word_role role, const char *text, bool is_prose,
                       ac_error *error) {
     const char *marks = is_prose ? ".,;:!?\"()" : "";
-    for (text += strspn(text, blanks); *text; text += strspn(text, blanks)) {
-        size_t length = strcspn(text, blanks), start = strspn(text, marks), end = length;
+    for (; *text; text += blank_length(text)) {
+        size_t length = 0;
+        while (text[length] && !blank_length(text + length))
+            length++;
+        size_t start = strspn(text, marks), end = length;
         while (end > start && strchr(marks, text[end - 1]))
             end--;
         for (size_t at = 0, size; at < length; at += size) {
@@ -72,9 +80,13 @@ static bool check(const ac_record *record, ac_error *error) {
 }
 
 bool ac_question_file_matches(const char *head, size_t size) {
-    size_t address = strcspn(head, " \r\n");
-    return size > 8 && strncmp(head, "http", 4) == 0 && address + 4 < size &&
-           (strncmp(head + address, "\n\n", 2) == 0 || strncmp(head + address, "\r\n\r\n", 4) == 0);
+    const char *gap = head + strcspn(head, blanks), *end = gap + strspn(gap, blanks);
+    size_t feeds = 0, returns = 0;
+    for (; gap < end; gap++) {
+        feeds += *gap == '\n';
+        returns += *gap == '\r';
+    }
+    return size > 8 && strncmp(head, "http", 4) == 0 && *end && ac_max(feeds, returns) >= 2;
 }
 
 /* An address, the passage, the question and the answer, with blank lines between; then the names

@@ -54,3 +54,10 @@ load helpers
     ac-sift -q wide.csv | ac-inspect --json | holds '.labels == {"a": 1, "d": 1}'
     ac-sift -q swapped.csv | ac-inspect --json | holds '.labels == {"a": 1, "d": 1}'
 }
+
+@test "questions may have any line ends and blanks" {
+    local sample=$ROOT/tests/fuzz/seeds/questions/one.question edit
+    for edit in 's/\n/\r/g' 's/\n/ \r\n/g' 's/ met/\xC2\xA0met/g'; do
+        sed -z "$edit" "$sample" | ac-convert -q | cmp - <(ac-convert -q <"$sample")
+    done
+}
