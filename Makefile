@@ -2,6 +2,7 @@
 # make test       unit and command-line tests
 # make test-real  checks on real data: DATA=folder with scene15/, sift/ and arctic/
 # make fuzz       each parser under libFuzzer, for FUZZ_SECONDS (600); it needs clang
+# make bench      time each stage beside its peer, and rewrite docs/performance.md: DATA=folder
 # make lint       formatting and static checks
 # Options: BUILD=folder, WERROR=1, SANITIZE=address,undefined
 
@@ -33,7 +34,7 @@ BENCHMARKS := $(patsubst scripts/%.c,$(BUILD)/%,$(wildcard scripts/bench/*.c))
 WITH_TOOLS := PATH="$(abspath $(BUILD))/bin:$$PATH"
 
 .PHONY: all benchmarks test test-unit test-cli test-python test-torch test-slurm test-real \
-	fuzz test-fuzz fuzzer lint format clean FORCE
+	bench fuzz test-fuzz fuzzer lint format clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY: $(call objects,$(SOURCES))
 
@@ -60,11 +61,13 @@ $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) $(AC_LIBS)
 
+# VLFeat and LIBLINEAR are peers and oracles; the tools do not link them.
+$(BUILD)/bench/vlfeat: PEER = -lvl
+$(BUILD)/bench/liblinear: PEER = -llinear
 $(BUILD)/bench/%: $(BUILD)/obj/scripts/bench/%.o $(LIBRARY)
 	@mkdir -p $(@D)
-	$(LINK) $(AC_LIBS)
+	$(LINK) $(PEER) $(AC_LIBS)
 
-# VLFeat and LIBLINEAR are oracles for the tests; the tools do not link them.
 $(BUILD)/obj/tests/%.o: TEST_CFLAGS = -iquote tests/unit $(call system_headers,check)
 $(BUILD)/unit-tests: $(call objects,$(UNIT_SOURCES)) $(LIBRARY)
 	$(LINK) $(shell $(PKG_CONFIG) --libs check) -lvl -llinear $(AC_LIBS)
@@ -89,6 +92,13 @@ test-slurm: $(TOOLS)
 test-real: $(TOOLS)
 	@test -d "$(DATA)" || { echo "usage: make test-real DATA=folder" >&2; exit 2; }
 	$(WITH_TOOLS) DATA="$(abspath $(DATA))" $(PYTHON) -m pytest -q -s tests/real
+
+bench:
+	@test -d "$(DATA)" || { echo "usage: make bench DATA=folder [ONLY='stage...']" >&2; exit 2; }
+	scripts/bootstrap bench
+	$(MAKE) all benchmarks
+	$(WITH_TOOLS):"$(abspath $(BUILD))/bench" build/peers/bin/python scripts/bench/run.py \
+		"$(DATA)" $(BUILD)/measurements $(ONLY)
 
 FUZZ_TARGETS := $(notdir $(wildcard tests/fuzz/seeds/*))
 FUZZ_SECONDS ?= 600

@@ -1,57 +1,20 @@
-"""Training speed of our networks beside PyTorch, and the cost of the constraint.
-
-Both sides train by the same rule on the same data and threads, in turns. Run it on an idle machine,
-with the tools on PATH. It prints lines of JSON.
-"""
+"""Trains one of the networks in PyTorch, by the rule of our config for it, and prints JSON."""
 
 import argparse
 import gzip
 import json
-import os
-import statistics
-import subprocess
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 import torch
+from measure import CIFAR, CIFAR_TEST, IMAGES, LABELS, QUESTIONS
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
 from torch_models import Question, Reader, WideResNet
 
-CONFIGS = Path(__file__).parents[2] / "configs"
-FASHION = Path("/usr/share/datasets/fashion-mnist")
-IMAGES, LABELS = FASHION / "train-images-idx3-ubyte.gz", FASHION / "train-labels-idx1-ubyte.gz"
-CIFAR, CIFAR_TEST = "cifar10/data_batch_1.bin.gz", "cifar10/test_batch_first2000.bin.gz"
-QUESTIONS = "cloze/cnn/training"
-
 Step = tuple[int, Tensor]  # a batch's size and loss
-
-
-def our_command(model: str, data: Path) -> list[object]:
-    if model == "mlp":
-        return ["ac-mlp-train", "-c", CONFIGS / "fashion-mlp.yaml", IMAGES, "--labels", LABELS]
-    if model == "bidaf":
-        # In the files' order, so that both sides see the same batches.
-        settings = ["-s", "train={shuffle: false, validation: 0}"]
-        return ["ac-qa-train", "-c", CONFIGS / "cnn-dailymail.yaml", *settings, data / QUESTIONS]
-    config = "cifar-small.yaml" if model == "wrn-16-2" else "cifar10.yaml"
-    return ["ac-cnn-train", "-c", CONFIGS / config, data / CIFAR]
-
-
-def run_ours(command: list[object], threads: int, steps: int, tau: float) -> dict[str, float]:
-    command = ["time", "-f", "%M", *command, "-q", "--json", "-o", os.devnull, "-j", threads]
-    command += ["--tau", tau, "-s", f"train.max_steps={steps}"]
-    done = subprocess.run([str(word) for word in command], capture_output=True, check=True)
-    report = json.loads(done.stdout)
-    return {
-        "tau": tau,
-        "samples_per_second": round(report["samples_per_second"], 2),
-        "constraint_overhead": round(report["constraint_overhead"], 4),
-        "tight_pairs": sum(matrix["tight_pairs"] for matrix in report["matrices"]),
-        "megabytes": int(done.stderr.split()[-1]) // 1000,
-    }
 
 
 def read_bytes(path: Path, offset: int = 0) -> Tensor:
@@ -152,32 +115,16 @@ def torch_accuracy(data: Path) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", choices=["mlp", "wrn-16-2", "wrn-28-10", "bidaf"])
-    parser.add_argument("--data", type=Path, default=Path(), help="holds cifar10/ and cloze/")
+    parser.add_argument("data", type=Path, help="holds cifar10/ and cloze/")
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--rounds", type=int, default=3, help="turns beside PyTorch")
-    parser.add_argument("--steps", type=int, default=40, help="in each run")
-    parser.add_argument("--tau", type=float, nargs="*", default=[], help="also run ours at these")
-    parser.add_argument("--accuracy", action="store_true", help="train PyTorch's WRN-16-2 in full")
+    parser.add_argument("--steps", type=int, help="to time; without it, WRN-16-2's accuracy")
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
     torch.manual_seed(0)
-
-    command = our_command(options.model, options.data)
-    speeds = []
-    for _ in range(options.rounds):
-        ours = run_ours(command, options.threads, options.steps, 1)
-        speeds.append(
-            (ours["samples_per_second"], time_torch(options.model, options.data, options.steps))
-        )
-    if speeds:
-        medians = [round(statistics.median(side), 2) for side in zip(*speeds, strict=True)]
-        ratio = round(statistics.median(a / b for a, b in speeds), 2)
-        result = {"ours": medians[0], f"torch {torch.__version__}": medians[1], "ratio": ratio}
-        print(json.dumps(result | {"our_megabytes": ours["megabytes"]}), flush=True)
-    for tau in options.tau:
-        print(json.dumps(run_ours(command, options.threads, options.steps, tau)), flush=True)
-    if options.accuracy:
-        print(json.dumps({"torch_accuracy": torch_accuracy(options.data)}))
+    if options.steps:
+        print(json.dumps({"rate": time_torch(options.model, options.data, options.steps)}))
+    else:
+        print(json.dumps({"accuracy": torch_accuracy(options.data)}))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,134 @@
+/* Times a coder against the SGEMM floor, the one product of the samples with the atoms that any
+ * coder needs, and checks the codes in double. Prints one JSON object. */
+#include "base/progress.h"
+#include "base/threads.h"
+#include "dataset/source.h"
+#include "dataset/table.h"
+#include "linalg/blas.h"
+#include "linalg/vector.h"
+#include "sparse/coder.h"
+
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ROUNDS = 5, LARGEST_BLOCK = 512, CHECKED_SAMPLES = 5000 };
+
+static bool load(const char *path, ac_table *table, ac_error *error) {
+    AC_READER *reader = ac_source_open(&(ac_source){&path, .count = 1}, error);
+    return reader && ac_table_load(table, reader, error);
+}
+
+static int ascending(const void *left, const void *right) {
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static double median(double values[static ROUNDS]) {
+    qsort(values, ROUNDS, sizeof *values, ascending);
+    return values[ROUNDS / 2];
+}
+
+/* The floor gets its best block size. */
+static double time_floor(ac_matrix atoms, ac_matrix samples, ac_matrix products) {
+    double best = INFINITY;
+    for (size_t block = 128; block <= LARGEST_BLOCK; block *= 2) {
+        double started = ac_now();
+#pragma omp parallel for num_threads(ac_threads())
+        for (size_t first = 0; first < samples.rows; first += block) {
+            ac_matrix part = ac_row_range(samples, first, block),
+                      out = ac_row_range(products, (size_t)omp_get_thread_num() * LARGEST_BLOCK,
+                                         part.rows);
+            ac_multiply(ac_gemm_of(out, ac_plain(part), ac_transposed(atoms), atoms.cols));
+        }
+        best = fmin(best, ac_now() - started);
+    }
+    return best;
+}
+
+/* Returns the sample's objective, and writes its residual. */
+static double fit_code(ac_matrix atoms, const float *sample, ac_sparse_row code, double lambda,
+                       double *residual) {
+    double objective = 0;
+    for (size_t k = 0; k < atoms.cols; k++)
+        residual[k] = sample[k];
+    for (size_t i = 0; i < code.count; i++) {
+        for (size_t k = 0; k < atoms.cols; k++)
+            residual[k] -= (double)code.values[i] * ac_row(atoms, code.columns[i])[k];
+        objective += lambda * fabsf(code.values[i]);
+    }
+    for (size_t k = 0; k < atoms.cols; k++)
+        objective += residual[k] * residual[k] / 2;
+    return objective;
+}
+
+static double kkt_residual(ac_matrix atoms, ac_sparse_row code, double lambda,
+                           const double *residual) {
+    double worst = 0;
+    for (size_t atom = 0, next = 0; atom < atoms.rows; atom++) {
+        double correlation = 0,
+               weight = next < code.count && code.columns[next] == atom ? code.values[next++] : 0;
+#pragma omp simd reduction(+ : correlation)
+        for (size_t k = 0; k < atoms.cols; k++)
+            correlation += residual[k] * ac_row(atoms, atom)[k];
+        worst = fmax(worst, weight != 0 ? fabs(correlation - copysign(lambda, weight))
+                                        : fabs(correlation) - lambda);
+    }
+    return worst;
+}
+
+static bool benchmark(ac_matrix atoms, ac_matrix samples, ac_coding_settings settings,
+                      ac_error *error) {
+    AC_SCRATCH arena = {0};
+    AC_SCOPED(ac_csr_free) ac_csr codes = {0};
+    AC_CODER *coder = ac_coder_new(&settings, atoms, error);
+    ac_matrix products = ac_matrix_new(&arena, (size_t)ac_threads() * LARGEST_BLOCK, atoms.rows);
+    double *residual = AC_NEW(&arena, double, atoms.cols), floors[ROUNDS], times[ROUNDS],
+           ratios[ROUNDS];
+    if (!coder || !ac_arena_check(&arena, error))
+        return false;
+    for (size_t round = 0; round < ROUNDS; round++) {
+        floors[round] = time_floor(atoms, samples, products);
+        double started = ac_now();
+        ac_coder_set_atoms(coder, atoms); /* the Gram matrix counts too */
+        if (!ac_coder_encode_parallel(coder, samples, &codes, error))
+            return false;
+        times[round] = ac_now() - started;
+        ratios[round] = times[round] / floors[round];
+    }
+    size_t checked =
+        ac_min(samples.rows, ac_min(CHECKED_SAMPLES, 1000000000 / ac_matrix_size(atoms)));
+    double objective = 0, worst = 0, count = (double)samples.rows;
+    for (size_t i = 0; i < samples.rows; i++) {
+        ac_sparse_row code = ac_csr_row(&codes, i);
+        objective += fit_code(atoms, ac_row(samples, i), code, settings.lambda, residual);
+        if (i < checked && settings.method == AC_LASSO)
+            worst = fmax(worst, kkt_residual(atoms, code, settings.lambda, residual));
+    }
+    printf(
+        "{\"objective\": %.8f, \"nonzeros\": %.2f, \"kkt_residual\": %.2g, \"unconverged\": %zu, "
+        "\"rate\": %.0f, \"floor_rate\": %.0f, \"times_floor\": %.2f}\n",
+        objective / count, (double)codes.entries / count, worst, ac_coder_totals(coder).unconverged,
+        count / median(times), count / median(floors), median(ratios));
+    return true;
+}
+
+int main(int argc, char **argv) {
+    if (argc != 6) {
+        fputs("usage: coding ATOMS SAMPLES lasso|ormp LAMBDA|K THREADS\n", stderr);
+        return AC_BAD_USAGE;
+    }
+    double amount = strtod(argv[4], NULL);
+    ac_coding_settings lasso = {AC_LASSO, .lambda = amount}, ormp = {AC_ORMP, .k = (size_t)amount};
+    ac_set_threads((int)fmax(1, strtod(argv[5], NULL)));
+    ac_error error;
+    AC_TABLE atoms = {0}, samples = {0};
+    if (load(argv[1], &atoms, &error) && load(argv[2], &samples, &error) &&
+        (atoms.rows.cols == samples.rows.cols ||
+         ac_fail(&error, AC_BAD_DATA, "the atoms and the samples differ in length")) &&
+        benchmark(atoms.rows, samples.rows, strcmp(argv[3], "ormp") == 0 ? ormp : lasso, &error))
+        return AC_OK;
+    fprintf(stderr, "coding: %s\n", error.message);
+    return (int)error.status;
+}
