@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 size_t ac_physical_memory(void) {
@@ -13,13 +14,25 @@ static bool is_plausible(size_t bytes) {
     return bytes < ((size_t)1 << 28) || bytes < ac_physical_memory();
 }
 
+void *ac_allocate(size_t bytes) {
+    enum { HUGE_PAGE = 1 << 21 };
+    void *block;
+    bool is_large = bytes >= HUGE_PAGE / 2;
+    bytes = is_large && is_plausible(bytes) ? ac_round_up(bytes, bytes < HUGE_PAGE ? HUGE_PAGE : 64)
+                                            : bytes;
+    if (!is_plausible(bytes) || posix_memalign(&block, is_large ? HUGE_PAGE : 64, bytes) != 0)
+        return NULL;
+    if (is_large)
+        madvise(block, bytes, MADV_HUGEPAGE); /* only a hint */
+    return block;
+}
+
 void *ac_arena_alloc(ac_arena *arena, size_t count, size_t size) {
     size_t bytes = ac_max(ac_product(count, size), 1);
     void *block = NULL;
     ac_error ignored;
-    if (!is_plausible(bytes) ||
-        !AC_GROW(arena->blocks, arena->capacity, arena->count + 1, &ignored) ||
-        posix_memalign(&block, 64, bytes) != 0) {
+    if (!AC_GROW(arena->blocks, arena->capacity, arena->count + 1, &ignored) ||
+        !(block = ac_allocate(bytes))) {
         arena->failed = true;
         return NULL;
     }

@@ -30,6 +30,10 @@ static inline size_t ac_product(size_t a, size_t b) {
     return __builtin_mul_overflow(a, b, &product) ? SIZE_MAX : product;
 }
 
+/* Uninitialized memory on a 64-byte boundary, for free(), or NULL. A large block asks for huge
+ * pages, which spare most page faults and address translations. */
+void *ac_allocate(size_t bytes);
+
 /* Zero-initialize to get an empty one. A failed allocation is remembered, so that a run of them
  * needs one check. */
 typedef struct {

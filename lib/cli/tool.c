@@ -36,8 +36,12 @@ static bool set_up_process(const ac_run *run, ac_error *error) {
     ac_log_setup(run->tool->name, ac_run_option(run, "verbose") ? AC_LOG_DETAIL
                                   : ac_run_option(run, "quiet") ? AC_LOG_WARNING
                                                                 : AC_LOG_INFO);
-    ac_detail("%d threads, %s code, %s", ac_threads(), ac_use_avx2() ? "AVX2" : "plain",
+    ac_detail("%d threads, %s code, %s", ac_threads(), ac_code_level_names[ac_code_in_use()],
               ac_blas_description());
+    if (ac_better_blas_kernel())
+        ac_detail("warning: OpenBLAS has fallen back to a kernel far below this CPU; set "
+                  "OPENBLAS_CORETYPE=%s, or install a newer OpenBLAS",
+                  ac_better_blas_kernel());
     /* A closed pipe or a file size limit is then a failed write, with a message and a clean-up. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

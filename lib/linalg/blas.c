@@ -1,10 +1,13 @@
 #include "linalg/blas.h"
 
 #include "base/threads.h"
+#include "linalg/cpu.h"
+#include "linalg/tiled_product.h"
 
 #include <cblas.h>
 #include <math.h>
 #include <pthread.h>
+#include <strings.h>
 
 /* OpenBLAS has LAPACK but, in Debian, no header for it. Fortran appends each string's length. */
 void dpotrf_(const char *half, const blasint *size, double *matrix, const blasint *stride,
@@ -14,14 +17,16 @@ void dpotri_(const char *half, const blasint *size, double *matrix, const blasin
 
 /* Multiplications below which starting threads costs more than it saves. */
 #define PARALLEL_WORK 2e6
+#define SMALL_WORK 1e7
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static pthread_mutex_t serial_lock = PTHREAD_MUTEX_INITIALIZER;
-static bool serial_build;
+static bool serial_build, has_old_kernel;
 
 static void set_up(void) {
     openblas_set_num_threads(1);
     serial_build = openblas_get_parallel() == OPENBLAS_SEQUENTIAL;
+    has_old_kernel = ac_better_blas_kernel() != NULL;
 }
 
 /* A serial OpenBLAS may be built without locks around its buffers, and does not say. */
@@ -41,6 +46,15 @@ static enum CBLAS_TRANSPOSE orientation(bool transposed) {
 }
 
 void ac_multiply(ac_gemm product) {
+    pthread_once(&once, set_up);
+    /* With AVX2, OpenBLAS is as fast on large products; with AVX-512, ours is faster on all. */
+    bool is_ours = ac_code_in_use() == AC_AVX512_CODE || has_old_kernel ||
+                   (double)product.rows * (double)product.cols * (double)product.depth < SMALL_WORK;
+    if (product.rows && product.cols && !(is_ours && ac_tiled_product(&product)))
+        ac_multiply_by_blas(product);
+}
+
+void ac_multiply_by_blas(ac_gemm product) {
     if (product.rows == 0 || product.cols == 0)
         return;
     enter_blas();
@@ -127,6 +141,16 @@ bool ac_invert_symmetric(double *matrix, size_t size, double *log_determinant) {
         for (size_t j = 0; j < i; j++)
             matrix[j * size + i] = matrix[i * size + j];
     return status == 0;
+}
+
+const char *ac_better_blas_kernel(void) {
+    static const char *const old[] = {"Katmai",  "Prescott", "Core2",       "Penryn",  "Dunnington",
+                                      "Nehalem", "Atom",     "Sandybridge", "Opteron", "Barcelona",
+                                      "Bobcat",  "Nano",     "Unknown"};
+    for (size_t i = 0; i < AC_COUNT(old) && ac_cpu_level() > AC_PLAIN_CODE; i++)
+        if (strcasecmp(openblas_get_corename(), old[i]) == 0)
+            return ac_cpu_level() == AC_AVX512_CODE ? "SkylakeX" : "Haswell";
+    return NULL;
 }
 
 const char *ac_blas_description(void) {

@@ -1,5 +1,6 @@
-/* Every call into OpenBLAS. BLAS itself stays on one thread and the library divides the work, so
- * its OpenMP, pthread and serial builds behave alike. All matrices are row-major. */
+/* Matrix products, and every call into OpenBLAS. BLAS itself stays on one thread and the library
+ * divides the work, so its OpenMP, pthread and serial builds behave alike. All matrices are
+ * row-major. */
 #ifndef AC_LINALG_BLAS_H
 #define AC_LINALG_BLAS_H
 
@@ -37,6 +38,9 @@ static inline ac_gemm ac_gemm_of(ac_matrix out, ac_factor a, ac_factor b, size_t
 /* On the calling thread; safe inside a parallel region. */
 void ac_multiply(ac_gemm product);
 
+/* The same, always by OpenBLAS. */
+void ac_multiply_by_blas(ac_gemm product);
+
 /* On all threads, if the product is large enough to gain. */
 void ac_multiply_parallel(ac_gemm product);
 
@@ -53,5 +57,9 @@ bool ac_invert_symmetric(double *matrix, size_t size, double *log_determinant);
 
 /* The version and kernel of OpenBLAS. */
 const char *ac_blas_description(void);
+
+/* If OpenBLAS runs a kernel without the AVX2 that this CPU has, as it does on CPUs newer than
+ * itself, the kernel to ask for in OPENBLAS_CORETYPE; else NULL. */
+const char *ac_better_blas_kernel(void);
 
 #endif

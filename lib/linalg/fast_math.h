@@ -7,6 +7,23 @@
 #include <stdint.h>
 #include <string.h>
 
+/* Floats that are not negative order as their bits do. */
+AC_INLINE int32_t ac_bits_of_float(float value) {
+    return (union {
+               float value;
+               int32_t bits;
+           }){value}
+        .bits;
+}
+
+AC_INLINE float ac_float_of_bits(int32_t bits) {
+    return (union {
+               int32_t bits;
+               float value;
+           }){bits}
+        .value;
+}
+
 AC_INLINE float ac_exp(float x) {
     x = x < -80 ? -80 : x > 80 ? 80 : x; /* lets NaN through, and gives no denormal */
     /* x = n log 2 + r. Adding 1.5 * 2^23 rounds n into the low bits. */
@@ -15,12 +32,7 @@ AC_INLINE float ac_exp(float x) {
     float series =
         1 + r * (1 + r * (1.0F / 2 +
                           r * (1.0F / 6 + r * (1.0F / 24 + r * (1.0F / 120 + r * (1.0F / 720))))));
-    uint32_t bits;
-    memcpy(&bits, &shifted, sizeof bits);
-    bits = (bits + 127) << 23;
-    float power;
-    memcpy(&power, &bits, sizeof power);
-    return series * power;
+    return series * ac_float_of_bits((int32_t)(((uint32_t)ac_bits_of_float(shifted) + 127) << 23));
 }
 
 AC_INLINE float ac_sigmoid(float x) {

@@ -29,7 +29,8 @@ typedef struct {
     ac_norm_layer layer;
     ac_value *input;
     ac_dropout_mask mask;
-    float keep;
+    bool adds; /* to the input's gradient; otherwise the output's becomes that in place */
+    const float *bias;
     float *mean, *inverse_deviation, *gain; /* by channel; the gain is weight / deviation */
     float *offset, *slant;                  /* of the input's gradient */
     ac_matrix sums;                         /* two rows for each band */
@@ -58,7 +59,7 @@ AC_INLINE void sum_inputs_body(const norm_node *node, size_t first, size_t end) 
           *squares = sums + cols;
     const float *mean = node->mean;
     for (const float *in = ac_row(node->input->data, first); first < end; first++, in += cols) {
-#pragma omp simd
+        AC_INDEPENDENT
         for (size_t k = 0; k < cols; k++) {
             float centred = in[k] - mean[k];
             sums[k] += centred;
@@ -70,12 +71,12 @@ AC_VECTORIZED(sum_inputs, (const norm_node *node, size_t first, size_t end), (no
 
 AC_INLINE void normalize_body(const norm_node *node, size_t first, size_t end) {
     size_t cols = node->sums.cols;
-    const float *mean = node->mean, *gain = node->gain, *bias = node->layer.bias->data.data;
+    const float *mean = node->mean, *gain = node->gain, *bias = node->bias;
     ac_dropout_mask mask = node->mask;
     for (size_t row = first; row < end; row++) {
         const float *in = ac_row(node->input->data, row);
         float *out = ac_row(node->base.output.data, row);
-#pragma omp simd
+        AC_INDEPENDENT
         for (size_t k = 0; k < cols; k++) {
             float value = (in[k] - mean[k]) * gain[k] + bias[k];
             out[k] = value < 0 ? 0 : value;
@@ -86,41 +87,65 @@ AC_INLINE void normalize_body(const norm_node *node, size_t first, size_t end) {
 }
 AC_VECTORIZED(normalize, (const norm_node *node, size_t first, size_t end), (node, first, end))
 
-/* An output above zero was neither cut nor dropped. These are the sums of its slope g, and of
- * g (x - mean). */
-AC_INLINE void sum_slopes_body(const norm_node *node, size_t first, size_t end) {
-    size_t cols = node->sums.cols;
-    float *sums = memset(ac_row(node->sums, 2 * (first / BAND)), 0, 2 * cols * sizeof(float)),
-          *products = sums + cols, scale = node->mask.scale;
-    const float *mean = node->mean;
+/* The slope g before the cut and the dropout. Both are worked out again, as these passes wait for
+ * memory, not for arithmetic. */
+AC_INLINE float uncut_slope(const norm_node *node, bool drops, float centred, size_t row,
+                            size_t k) {
+    size_t place = row * node->sums.cols + k;
+    float slope = node->base.output.gradient[place] *
+                  (drops ? ac_mask_factor(node->mask, (uint32_t)place) : 1);
+    return centred * node->gain[k] + node->bias[k] > 0 ? slope : 0;
+}
+
+/* The sums of g, and of g (x - mean). */
+AC_INLINE void sum_slopes_with(norm_node node, bool drops, size_t first, size_t end) {
+    size_t cols = node.sums.cols;
+    float *sums = memset(ac_row(node.sums, 2 * (first / BAND)), 0, 2 * cols * sizeof(float)),
+          *products = sums + cols;
     for (size_t row = first; row < end; row++) {
-        const float *in = ac_row(node->input->data, row),
-                    *out = ac_row(node->base.output.data, row);
-        float *slopes = node->base.output.gradient + row * cols;
-#pragma omp simd
+        const float *in = ac_row(node.input->data, row);
+        AC_INDEPENDENT
         for (size_t k = 0; k < cols; k++) {
-            float slope = slopes[k] = slopes[k] * (out[k] > 0 ? scale : 0);
+            float centred = in[k] - node.mean[k],
+                  slope = uncut_slope(&node, drops, centred, row, k);
             sums[k] += slope;
-            products[k] += slope * (in[k] - mean[k]);
+            products[k] += slope * centred;
         }
     }
 }
+
+AC_INLINE void sum_slopes_body(const norm_node *node, size_t first, size_t end) {
+    if (node->mask.threshold)
+        sum_slopes_with(*node, true, first, end);
+    else
+        sum_slopes_with(*node, false, first, end);
+}
 AC_VECTORIZED(sum_slopes, (const norm_node *node, size_t first, size_t end), (node, first, end))
 
-AC_INLINE void input_slopes_body(const norm_node *node, size_t first, size_t end) {
-    size_t cols = node->sums.cols;
-    const float *mean = node->mean, *gain = node->gain, *offset = node->offset,
-                *slant = node->slant;
+AC_INLINE void input_slopes_with(norm_node node, bool drops, bool adds, size_t first, size_t end) {
+    size_t cols = node.sums.cols;
     for (size_t row = first; row < end; row++) {
-        const float *in = ac_row(node->input->data, row),
-                    *slopes = node->base.output.gradient + row * cols;
-        float *gradient = node->input->gradient + row * cols;
-        if (node->keep == 0)
-            memset(gradient, 0, cols * sizeof *gradient);
-#pragma omp simd
-        for (size_t k = 0; k < cols; k++)
-            gradient[k] += gain[k] * (slopes[k] - offset[k] - slant[k] * (in[k] - mean[k]));
+        const float *in = ac_row(node.input->data, row);
+        float *gradient = (adds ? node.input->gradient : node.base.output.gradient) + row * cols;
+        AC_INDEPENDENT
+        for (size_t k = 0; k < cols; k++) {
+            float centred = in[k] - node.mean[k];
+            gradient[k] = (adds ? gradient[k] : 0) +
+                          node.gain[k] * (uncut_slope(&node, drops, centred, row, k) -
+                                          node.offset[k] - node.slant[k] * centred);
+        }
     }
+}
+
+AC_INLINE void input_slopes_body(const norm_node *node, size_t first, size_t end) {
+    if (node->mask.threshold && node->adds)
+        input_slopes_with(*node, true, true, first, end);
+    else if (node->mask.threshold)
+        input_slopes_with(*node, true, false, first, end);
+    else if (node->adds)
+        input_slopes_with(*node, false, true, first, end);
+    else
+        input_slopes_with(*node, false, false, first, end);
 }
 AC_VECTORIZED(input_slopes, (const norm_node *node, size_t first, size_t end), (node, first, end))
 
@@ -139,8 +164,10 @@ static void backward(ac_tape *tape, ac_node *base) {
         node->offset[k] = (float)(sum / count);
         node->slant[k] = (float)(product * node->inverse_deviation[k] / count);
     }
-    if (ac_gradient_of(tape, node->input, &node->keep))
-        for_each_band(node, input_slopes);
+    node->adds = node->input->has_gradient;
+    for_each_band(node, input_slopes);
+    if (!node->adds)
+        ac_pass_gradient(tape, &base->output, node->input);
 }
 
 static void set_statistics(const norm_node *node, bool from_batch) {
@@ -178,7 +205,8 @@ ac_value *ac_norm_relu(ac_tape *tape, ac_norm_layer layer, double dropout, ac_va
                         layer,
                         input,
                         ac_draw_mask(tape, dropout),
-                        0,
+                        false,
+                        layer.bias->data.data,
                         memory,
                         memory + cols,
                         memory + 2 * cols,

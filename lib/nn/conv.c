@@ -9,8 +9,8 @@
 ac_conv_layer ac_conv_new(ac_parameters *parameters, const char *name, ac_conv_shape shape) {
     shape.out_height = (shape.height - 1) / shape.stride + 1;
     shape.out_width = (shape.width - 1) / shape.stride + 1;
-    bool winograd = shape.kernel == 3 && shape.stride == 1 && shape.inputs % 8 == 0 &&
-                    shape.outputs % 8 == 0 && shape.height * shape.width > 4;
+    bool winograd = shape.kernel == 3 && shape.stride == 1 && shape.inputs % 16 == 0 &&
+                    shape.outputs % 16 == 0 && shape.height * shape.width > 4;
     ac_parameter weight = {.rank = 4,
                            .shape = {shape.outputs, shape.inputs, shape.kernel, shape.kernel},
                            .role = AC_UNIT_ROWS,

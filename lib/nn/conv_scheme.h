@@ -33,7 +33,7 @@ typedef struct {
 extern const ac_conv_scheme ac_direct_scheme;
 
 /* Winograd's F(4 x 4, 3 x 3), with a quarter of the multiplications (Lavin and Gray 2016). It needs
- * stride 1 and multiples of 8 channels. */
+ * stride 1 and multiples of 16 channels. */
 extern const ac_conv_scheme ac_winograd_scheme;
 
 #endif

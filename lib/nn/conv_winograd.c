@@ -1,11 +1,9 @@
-/* Y = A' [(G g G') * (B' d B)] A, for a 6 x 6 input tile d and a 3 x 3 filter g. Eight channels
- * travel as one vector. */
+/* Y = A' [(G g G') * (B' d B)] A, for a 6 x 6 input tile d and a 3 x 3 filter g. Sixteen channels
+ * travel together. */
 #include "linalg/cpu.h"
 #include "nn/conv_scheme.h"
 
-typedef float lanes __attribute__((vector_size(32), aligned(4), may_alias));
-
-enum { LANES = 8, OUT = 4, IN = 6, TAPS = 3 };
+enum { LANES = 16, OUT = 4, IN = 6, TAPS = 3 };
 
 typedef float coefficients[IN][IN];
 static const coefficients input_map = {{4, 0, -5, 0, 1, 0},  {0, -4, -4, 1, 1, 0},
@@ -20,128 +18,102 @@ static const coefficients filter_map = {{1.0F / 4, 0, 0},
                                         {1.0F / 24, -1.0F / 12, 1.0F / 6},
                                         {0, 0, 1}};
 
-/* One axis of a map from `from` values to `to`. Unrolled, the constant coefficients fold away. */
-AC_INLINE void apply(const coefficients map, bool adjoint, int from, int to, const float *in,
-                     size_t in_step, float *out, size_t out_step, bool add) {
-    lanes values[IN], negative_zero = {0};
-    negative_zero = -negative_zero; /* unlike 0, adding to it folds away */
-#pragma GCC unroll 6
-    for (int j = 0; j < from; j++)
-        values[j] = *(const lanes *)(in + j * in_step);
-#pragma GCC unroll 6
-    for (int i = 0; i < to; i++) {
-        lanes sum = negative_zero;
-        if (add)
-            sum = *(lanes *)(out + i * out_step);
-#pragma GCC unroll 6
-        for (int j = 0; j < from; j++) {
-            float coefficient = adjoint ? map[j][i] : map[i][j];
-            if (coefficient != 0)
-                sum += coefficient * values[j];
-        }
-        *(lanes *)(out + i * out_step) = sum;
-    }
-}
-
-/* A square of vectors. */
+/* A square of runs of channels: evenly spaced, or in an image that it may overhang. */
 typedef struct {
     float *data;
     size_t row_step, column_step;
+    float *const *places; /* by row and column; if not NULL, the others are not used */
 } square;
 
+AC_INLINE float *place_in(square at, bool across, int line, int index) {
+    int row = across ? line : index, column = across ? index : line;
+    return at.places ? at.places[row * IN + column]
+                     : at.data + row * at.row_step + column * at.column_step;
+}
+
+/* Maps one row or column of `from` values to `to`. Unrolled, the constant coefficients fold away.
+ */
+AC_INLINE void apply(const coefficients map, bool adjoint, int from, int to, square in, square out,
+                     bool across, int line, const square *added) {
+    const float *sources[IN], *addends[IN];
+    float *targets[IN];
+    for (int i = 0; i < from; i++)
+        sources[i] = place_in(in, across, line, i);
+    for (int i = 0; i < to; i++) {
+        targets[i] = place_in(out, across, line, i);
+        addends[i] = added ? place_in(*added, across, line, i) : NULL;
+    }
+    AC_INDEPENDENT
+    for (int lane = 0; lane < LANES; lane++) {
+        float values[IN];
+#pragma GCC unroll 6
+        for (int j = 0; j < from; j++)
+            values[j] = sources[j][lane];
+#pragma GCC unroll 6
+        for (int i = 0; i < to; i++) {
+            float sum = added ? addends[i][lane] : -0.0F; /* unlike 0, adding to it folds away */
+#pragma GCC unroll 6
+            for (int j = 0; j < from; j++) {
+                float coefficient = adjoint ? map[j][i] : map[i][j];
+                if (coefficient != 0)
+                    sum += coefficient * values[j];
+            }
+            targets[i][lane] = sum;
+        }
+    }
+}
+
+/* `added` may be `out` itself, or NULL. */
 AC_INLINE void transform(const coefficients map, bool adjoint, int from, int to, square in,
-                         square out, bool add) {
-    float half[IN * IN * LANES];
+                         square out, const square *added) {
+    _Alignas(64) float values[IN * IN * LANES];
+    square half = {values, IN * LANES, LANES, NULL};
     for (int column = 0; column < from; column++)
-        apply(map, adjoint, from, to, in.data + column * in.column_step, in.row_step,
-              half + column * LANES, IN * LANES, false);
+        apply(map, adjoint, from, to, in, half, false, column, NULL);
     for (int row = 0; row < to; row++)
-        apply(map, adjoint, from, to, half + row * IN * LANES, LANES, out.data + row * out.row_step,
-              out.column_step, add);
+        apply(map, adjoint, from, to, half, out, true, row, added);
 }
 
 AC_INLINE square planes_at(const float *planes, size_t channels, size_t channel) {
-    return (square){(float *)planes + channel, IN * channels, channels};
+    return (square){(float *)planes + channel, IN * channels, channels, NULL};
 }
 
-/* A square of an image that may overhang it. Its corner wraps around if it is negative. */
+/* Where a window's pixels lie. Those outside the image share `outside`, which starts as zeros. */
 typedef struct {
-    float *image;
-    size_t height, width, channels, top, left, side;
+    _Alignas(64) float outside[LANES];
+    float *places[IN * IN];
+    size_t steps[IN * IN];
 } window;
 
-AC_INLINE bool is_inside(window at) {
-    return at.top < at.height && at.left < at.width && at.top + at.side <= at.height &&
-           at.left + at.side <= at.width;
-}
-
-AC_INLINE square in_image(window at, size_t channel) {
-    return (square){at.image + (at.top * at.width + at.left) * at.channels + channel,
-                    at.width * at.channels, at.channels};
-}
-
-typedef enum { LOAD, STORE, ADD } edge_move;
-
-/* Moves an overhanging window from or to a copy, in which the outside is zero. */
-AC_INLINE void move_edge(window at, size_t channel, float *copy, edge_move move) {
-    for (size_t row = 0; row < at.side; row++) {
-        for (size_t column = 0; column < at.side; column++) {
-            lanes *kept = (lanes *)copy + row * IN + column;
-            if (at.top + row < at.height && at.left + column < at.width) {
-                lanes *pixel =
-                    (lanes *)(at.image +
-                              ((at.top + row) * at.width + at.left + column) * at.channels +
-                              channel);
-                if (move == LOAD)
-                    *kept = *pixel;
-                else if (move == ADD)
-                    *pixel += *kept;
-                else
-                    *pixel = *kept;
-            } else if (move == LOAD) {
-                *kept = (lanes){0};
-            }
+/* A corner wraps around if it is negative. */
+AC_INLINE square open_window(window *at, const float *image, const ac_conv_shape *shape,
+                             size_t channels, size_t top, size_t left, size_t side) {
+    for (size_t lane = 0; lane < LANES; lane++)
+        at->outside[lane] = 0;
+    for (size_t row = 0; row < IN; row++) {
+        for (size_t column = 0; column < IN; column++) {
+            bool inside = row < side && column < side && top + row < shape->height &&
+                          left + column < shape->width;
+            at->places[row * IN + column] =
+                inside ? (float *)image + ((top + row) * shape->width + left + column) * channels
+                       : at->outside;
+            at->steps[row * IN + column] = inside ? LANES : 0;
         }
     }
+    return (square){.places = at->places};
 }
 
-AC_INLINE void window_to_planes(const coefficients map, bool adjoint, window at, float *planes) {
-    float copy[IN * IN * LANES];
-    for (size_t channel = 0; channel < at.channels; channel += LANES) {
-        if (!is_inside(at))
-            move_edge(at, channel, copy, LOAD);
-        transform(map, adjoint, (int)at.side, IN,
-                  is_inside(at) ? in_image(at, channel) : planes_at(copy, LANES, 0),
-                  planes_at(planes, at.channels, channel), false);
-    }
-}
-
-AC_INLINE void planes_to_window(const coefficients map, bool adjoint, const float *planes,
-                                window at, bool add) {
-    float copy[IN * IN * LANES];
-    for (size_t channel = 0; channel < at.channels; channel += LANES) {
-        if (is_inside(at)) {
-            transform(map, adjoint, IN, (int)at.side, planes_at(planes, at.channels, channel),
-                      in_image(at, channel), add);
-        } else {
-            transform(map, adjoint, IN, (int)at.side, planes_at(planes, at.channels, channel),
-                      planes_at(copy, LANES, 0), false);
-            move_edge(at, channel, copy, add ? ADD : STORE);
-        }
-    }
-}
-
-AC_INLINE window input_window(const ac_conv_shape *shape, const float *image, size_t y, size_t x) {
-    return (window){(float *)image, shape->height, shape->width, shape->inputs, y - 1, x - 1, IN};
-}
-
-AC_INLINE window output_window(const ac_conv_shape *shape, const float *image, size_t y, size_t x) {
-    return (window){(float *)image, shape->height, shape->width, shape->outputs, y, x, OUT};
+AC_INLINE void next_channels(window *at) {
+    for (size_t i = 0; i < IN * IN; i++)
+        at->places[i] += at->steps[i];
 }
 
 AC_INLINE void gather_body(const ac_conv_shape *shape, const float *image, size_t y, size_t x,
                            float *tile) {
-    window_to_planes(input_map, false, input_window(shape, image, y, x), tile);
+    window at;
+    square pixels = open_window(&at, image, shape, shape->inputs, y - 1, x - 1, IN);
+    for (size_t channel = 0; channel < shape->inputs; channel += LANES, next_channels(&at))
+        transform(input_map, false, IN, IN, pixels, planes_at(tile, shape->inputs, channel), NULL);
 }
 AC_VECTORIZED(gather,
               (const ac_conv_shape *shape, const float *image, size_t y, size_t x, float *tile),
@@ -149,7 +121,11 @@ AC_VECTORIZED(gather,
 
 AC_INLINE void scatter_add_body(const ac_conv_shape *shape, const float *tile, size_t y, size_t x,
                                 float *image) {
-    planes_to_window(input_map, true, tile, input_window(shape, image, y, x), true);
+    window at;
+    square pixels = open_window(&at, image, shape, shape->inputs, y - 1, x - 1, IN);
+    for (size_t channel = 0; channel < shape->inputs; channel += LANES, next_channels(&at))
+        transform(input_map, true, IN, IN, planes_at(tile, shape->inputs, channel), pixels,
+                  &pixels);
 }
 AC_VECTORIZED(scatter_add,
               (const ac_conv_shape *shape, const float *tile, size_t y, size_t x, float *image),
@@ -157,12 +133,19 @@ AC_VECTORIZED(scatter_add,
 
 AC_INLINE void emit_body(const ac_conv_shape *shape, const float *results, size_t y, size_t x,
                          const float *residual, float *image) {
-    planes_to_window(output_map, false, results, output_window(shape, image, y, x), false);
-    size_t run = ac_min(OUT, shape->width - x) * shape->outputs;
-    for (size_t row = y; residual && row < ac_min(y + OUT, shape->height); row++)
-        for (size_t first = (row * shape->width + x) * shape->outputs, i = first; i < first + run;
-             i += LANES)
-            *(lanes *)(image + i) += *(const lanes *)(residual + i);
+    window at, beside;
+    square pixels = open_window(&at, image, shape, shape->outputs, y, x, OUT);
+    if (!residual) {
+        for (size_t channel = 0; channel < shape->outputs; channel += LANES, next_channels(&at))
+            transform(output_map, false, IN, OUT, planes_at(results, shape->outputs, channel),
+                      pixels, NULL);
+        return;
+    }
+    square added = open_window(&beside, residual, shape, shape->outputs, y, x, OUT);
+    for (size_t channel = 0; channel < shape->outputs;
+         channel += LANES, next_channels(&at), next_channels(&beside))
+        transform(output_map, false, IN, OUT, planes_at(results, shape->outputs, channel), pixels,
+                  &added);
 }
 AC_VECTORIZED(emit,
               (const ac_conv_shape *shape, const float *results, size_t y, size_t x,
@@ -171,7 +154,11 @@ AC_VECTORIZED(emit,
 
 AC_INLINE void absorb_body(const ac_conv_shape *shape, const float *image, size_t y, size_t x,
                            float *results) {
-    window_to_planes(output_map, true, output_window(shape, image, y, x), results);
+    window at;
+    square pixels = open_window(&at, image, shape, shape->outputs, y, x, OUT);
+    for (size_t channel = 0; channel < shape->outputs; channel += LANES, next_channels(&at))
+        transform(output_map, true, OUT, IN, pixels, planes_at(results, shape->outputs, channel),
+                  NULL);
 }
 AC_VECTORIZED(absorb,
               (const ac_conv_shape *shape, const float *image, size_t y, size_t x, float *results),
@@ -184,8 +171,8 @@ AC_INLINE void spread_filter_body(const ac_conv_shape *shape, const float *filte
         for (size_t tap = 0; tap < TAPS * TAPS; tap++)
             for (size_t lane = 0; lane < LANES; lane++)
                 taps[tap * LANES + lane] = filter[lane * TAPS * TAPS + tap];
-        transform(filter_map, false, TAPS, IN, (square){taps, TAPS * LANES, LANES},
-                  planes_at(planes, shape->inputs, channel), false);
+        transform(filter_map, false, TAPS, IN, (square){taps, TAPS * LANES, LANES, NULL},
+                  planes_at(planes, shape->inputs, channel), NULL);
     }
 }
 AC_VECTORIZED(spread_filter, (const ac_conv_shape *shape, const float *filter, float *planes),
@@ -196,7 +183,7 @@ AC_INLINE void add_filter_body(const ac_conv_shape *shape, const float *planes, 
          channel += LANES, filter += TAPS * TAPS * LANES) {
         float taps[TAPS * TAPS * LANES];
         transform(filter_map, true, IN, TAPS, planes_at(planes, shape->inputs, channel),
-                  (square){taps, TAPS * LANES, LANES}, false);
+                  (square){taps, TAPS * LANES, LANES, NULL}, NULL);
         for (size_t tap = 0; tap < TAPS * TAPS; tap++)
             for (size_t lane = 0; lane < LANES; lane++)
                 filter[lane * TAPS * TAPS + tap] += taps[tap * LANES + lane];

@@ -31,10 +31,9 @@ static struct ac_tape_block *find_block(ac_tape *tape, size_t size) {
         return fitting;
     ac_error ignored;
     void *memory;
-    if (size > ac_physical_memory() ||
-        (!smaller &&
+    if ((!smaller &&
          !AC_GROW(tape->blocks, tape->block_capacity, tape->block_count + 1, &ignored)) ||
-        posix_memalign(&memory, 64, size) != 0)
+        !(memory = ac_allocate(size)))
         return NULL;
     struct ac_tape_block *block = smaller ? smaller : &tape->blocks[tape->block_count++];
     if (smaller)

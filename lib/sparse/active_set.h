@@ -9,12 +9,12 @@
 
 #include <string.h>
 
-typedef double ac_double4 __attribute__((vector_size(32), may_alias));
+typedef double ac_double4 __attribute__((vector_size(32)));
 
 typedef struct {
     size_t count, capacity;
     size_t
-        stride; /* of `inverse`, a multiple of 4; its rows are zero from `count` to the next one */
+        stride; /* of `inverse`, which is zero from `count` to the next multiple of 4, both ways */
     uint32_t *atoms;
     const float **gram_rows;
     double *weights, *inverse;
@@ -39,22 +39,26 @@ static inline ac_active_set ac_active_set_new(ac_arena *arena, size_t capacity) 
 
 /* Sets `overlaps`, and returns the atom's correlation with the present fit. */
 AC_INLINE double ac_active_overlap(ac_active_set *set, size_t atom) {
-    double fitted = 0;
-    for (size_t i = 0; i < set->count; i++) {
-        set->overlaps[i] = set->gram_rows[i][atom];
-        fitted += set->overlaps[i] * set->weights[i];
-    }
-    return fitted;
+    double fitted[2] = {0};
+    size_t count = set->count, i = 0;
+    for (; i + 2 <= count; i += 2)
+        for (size_t k = 0; k < 2; k++) /* two sums halve the wait */
+            fitted[k] += (set->overlaps[i + k] = set->gram_rows[i + k][atom]) * set->weights[i + k];
+    if (i < count)
+        fitted[0] += (set->overlaps[i] = set->gram_rows[i][atom]) * set->weights[i];
+    return fitted[0] + fitted[1];
 }
 
 /* Sets `projection` from `overlaps`, and returns that combination's squared length. */
 AC_INLINE double ac_active_project(ac_active_set *set) {
     ac_double4 square = {0};
     for (size_t column = 0; column < set->count; column += 4) {
-        ac_double4 sum = {0};
-        for (size_t i = 0; i < set->count; i++)
-            sum +=
-                set->overlaps[i] * *(const ac_double4 *)(set->inverse + i * set->stride + column);
+        ac_double4 sums[4] = {0};
+        for (size_t first = 0; first < set->count; first += 4)
+            for (size_t i = 0; i < 4; i++)
+                sums[i] += set->overlaps[first + i] *
+                           *(const ac_double4 *)(set->inverse + (first + i) * set->stride + column);
+        ac_double4 sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
         *(ac_double4 *)(set->projection + column) = sum;
         square += sum * *(const ac_double4 *)(set->overlaps + column);
     }
@@ -63,10 +67,16 @@ AC_INLINE double ac_active_project(ac_active_set *set) {
 
 /* inverse += factor * projection * projection' */
 AC_INLINE void ac_active_add_outer(ac_active_set *set, double factor) {
-    for (size_t column = 0; column < set->count; column += 4) {
-        ac_double4 scaled = factor * *(const ac_double4 *)(set->projection + column);
-        for (size_t i = 0; i < set->count; i++)
-            *(ac_double4 *)(set->inverse + i * set->stride + column) += set->projection[i] * scaled;
+    double *inverse = set->inverse;
+    const double *projection = set->projection;
+    size_t count = set->count, stride = set->stride;
+    for (size_t first = 0; first < count; first += 4) {
+        ac_double4 scales = factor * *(const ac_double4 *)(projection + first);
+        for (size_t column = 0; column < count; column += 4) {
+            ac_double4 part = *(const ac_double4 *)(projection + column);
+            for (size_t i = 0; i < 4; i++)
+                *(ac_double4 *)(inverse + (first + i) * stride + column) += scales[i] * part;
+        }
     }
 }
 
@@ -76,16 +86,20 @@ AC_INLINE void ac_active_add(ac_active_set *set, size_t atom, const float *gram_
     size_t last = set->count++;
     const ac_double4 zero = {0};
     if (last % 4 == 0) {
-        for (size_t i = 0; i < last; i++)
-            *(ac_double4 *)(set->inverse + i * set->stride + last) = zero;
+        for (size_t first = 0; first <= last; first += 4) {
+            for (size_t i = 0; i < 4; i++) {
+                *(ac_double4 *)(set->inverse + (first + i) * set->stride + last) = zero;
+                *(ac_double4 *)(set->inverse + (last + i) * set->stride + first) = zero;
+            }
+        }
         *(ac_double4 *)(set->projection + last) = zero;
     }
-    for (size_t column = 0; column <= last; column += 4)
-        *(ac_double4 *)(set->inverse + last * set->stride + column) = zero;
     set->atoms[last] = (uint32_t)atom;
     set->gram_rows[last] = gram_row;
     set->weights[last] = weight;
-    set->projection[last] = -1;
+    /* A whole vector, because a load stalls on a narrower store just before it. */
+    static const ac_double4 ones[4] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}};
+    *(ac_double4 *)(set->projection + last / 4 * 4) -= ones[last % 4];
     ac_active_add_outer(set, 1 / remainder);
 }
 
@@ -96,9 +110,11 @@ AC_INLINE void ac_active_remove(ac_active_set *set, size_t index) {
         *(ac_double4 *)(set->projection + column) =
             *(const ac_double4 *)(set->inverse + index * stride + column);
     ac_active_add_outer(set, -1 / set->projection[index]);
-    for (size_t column = 0; column <= last; column += 4)
+    for (size_t column = 0; column <= last; column += 4) {
         *(ac_double4 *)(set->inverse + index * stride + column) =
             *(const ac_double4 *)(set->inverse + last * stride + column);
+        *(ac_double4 *)(set->inverse + last * stride + column) = (ac_double4){0};
+    }
     for (size_t i = 0; i < last; i++) {
         set->inverse[i * stride + index] = set->inverse[i * stride + last];
         set->inverse[i * stride + last] = 0;

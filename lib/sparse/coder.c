@@ -2,20 +2,24 @@
 
 #include "base/log.h"
 #include "base/threads.h"
-#include "diversity/coherence.h"
+
 #include "linalg/blas.h"
 #include "linalg/vector.h"
 #include "sparse/gram_pass.h"
-#include "sparse/problem.h"
+#include "sparse/gramless.h"
 
 #include <omp.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Samples in one product with the atoms. */
-enum { BLOCK = 128 };
+enum { BLOCK = 96 };
+/* A Gram matrix of 64 MB. A larger one is no faster to read than its rows are to work out. */
+enum { MAX_GRAM_ATOMS = 4096 };
 
 typedef struct {
-    _Alignas(64) ac_coding_problem problem;
+    _Alignas(64) ac_coding_problem problem; /* with a Gram matrix */
+    ac_gramless gramless;                   /* without */
     ac_matrix correlations;
     ac_coding_totals totals;
     ac_csr codes; /* for parallel encoding */
@@ -23,8 +27,8 @@ typedef struct {
 
 struct ac_coder {
     ac_coding_settings settings;
-    ac_matrix units, gram;
-    float *lengths, *limits;
+    ac_atoms atoms;
+    ac_matrix gram; /* may have no rows */
     workspace *workspaces;
     int threads;
     ac_arena arena;
@@ -32,19 +36,20 @@ struct ac_coder {
 
 static void make_workspace(ac_coder *coder, workspace *space) {
     ac_arena *arena = &coder->arena;
-    size_t padded = coder->gram.cols, cols = coder->units.cols;
-    /* Rounding can admit a few more lasso atoms than there are dimensions. */
-    size_t capacity =
-        coder->settings.method == AC_LASSO ? cols + 8 : ac_min(coder->settings.k, cols);
-    space->correlations = ac_matrix_new(arena, BLOCK, padded);
-    space->problem =
-        (ac_coding_problem){coder->settings,
-                            coder->gram,
-                            coder->limits,
-                            .code = ac_active_set_new(arena, ac_min(capacity, coder->units.rows)),
-                            .open_limits = AC_NEW(arena, float, padded),
-                            .remainders = AC_NEW(arena, float, padded),
-                            .direction = AC_NEW(arena, float, padded)};
+    size_t padded = coder->atoms.padded;
+    space->correlations = ac_correlations_new(&coder->atoms, arena, BLOCK);
+    if (coder->gram.rows == 0) {
+        space->gramless = ac_gramless_new(arena, &coder->atoms, &coder->settings, BLOCK);
+        return;
+    }
+    space->problem = (ac_coding_problem){
+        coder->settings,
+        coder->gram,
+        coder->atoms.limits,
+        .code = ac_active_set_new(arena, ac_code_capacity(&coder->settings, coder->atoms.units)),
+        .open_limits = AC_NEW(arena, float, padded),
+        .remainders = AC_NEW(arena, float, padded),
+        .direction = AC_NEW(arena, float, padded)};
 }
 
 ac_coder *ac_coder_new(const ac_coding_settings *settings, ac_matrix atoms, ac_error *error) {
@@ -56,12 +61,10 @@ ac_coder *ac_coder_new(const ac_coding_settings *settings, ac_matrix atoms, ac_e
         return NULL;
     }
     ac_arena *arena = &coder->arena;
-    size_t padded = ac_round_up(atoms.rows, AC_PASS_BLOCK);
     coder->settings = *settings;
-    coder->units = ac_matrix_new(arena, atoms.rows, atoms.cols);
-    coder->gram = ac_matrix_new(arena, atoms.rows, padded);
-    coder->lengths = AC_NEW(arena, float, atoms.rows);
-    coder->limits = AC_NEW(arena, float, padded);
+    coder->atoms = ac_atoms_new(arena, atoms.rows, atoms.cols);
+    coder->gram =
+        ac_matrix_new(arena, atoms.rows <= MAX_GRAM_ATOMS ? atoms.rows : 0, coder->atoms.padded);
     coder->workspaces = AC_NEW(arena, workspace, (size_t)ac_threads());
     coder->threads = coder->workspaces ? ac_threads() : 0;
     for (int thread = 0; thread < coder->threads; thread++)
@@ -84,15 +87,13 @@ void ac_coder_free(ac_coder **coder) {
 }
 
 void ac_coder_set_atoms(ac_coder *coder, ac_matrix atoms) {
-    ac_split_rows(atoms, coder->units, coder->lengths);
-    ac_gram(coder->gram, coder->units);
-    double lambda = coder->settings.method == AC_LASSO ? coder->settings.lambda : 0;
-    for (size_t j = 0; j < coder->gram.cols; j++)
-        coder->limits[j] = j < atoms.rows && coder->lengths[j] > 0
-                               ? (float)fmin(lambda / coder->lengths[j], AC_BLOCKED)
-                               : AC_BLOCKED;
+    ac_atoms_set(&coder->atoms, atoms,
+                 coder->settings.method == AC_LASSO ? coder->settings.lambda : 0);
+    if (coder->gram.rows == 0)
+        return;
+    ac_gram(coder->gram, coder->atoms.units);
     for (int thread = 0; thread < coder->threads; thread++)
-        memcpy(coder->workspaces[thread].problem.open_limits, coder->limits,
+        memcpy(coder->workspaces[thread].problem.open_limits, coder->atoms.limits,
                coder->gram.cols * sizeof(float));
 }
 
@@ -108,7 +109,7 @@ static bool append_code(const ac_coder *coder, const ac_active_set *code, ac_csr
         for (size_t other = 0; other < code->count; other++)
             rank += code->atoms[other] < atom;
         columns[rank] = atom;
-        values[rank] = (float)(code->weights[i] / coder->lengths[atom]);
+        values[rank] = (float)(code->weights[i] / coder->atoms.lengths[atom]);
     }
     codes->entries += code->count;
     codes->ends[codes->rows++] = (uint32_t)codes->entries;
@@ -119,32 +120,65 @@ static bool append_code(const ac_coder *coder, const ac_active_set *code, ac_csr
 
 static void note_zero_code(const ac_coder *coder, const float *correlations,
                            ac_coding_totals *totals) {
-    for (size_t j = 0; j < coder->units.rows; j++) {
+    for (size_t j = 0; j < coder->atoms.units.rows; j++) {
         float correlation = coder->settings.nonnegative ? correlations[j] : fabsf(correlations[j]);
         totals->largest_lambda =
-            fmax(totals->largest_lambda, (double)correlation * coder->lengths[j]);
+            fmax(totals->largest_lambda, (double)correlation * coder->atoms.lengths[j]);
     }
 }
 
-static bool encode_sample(const ac_coder *coder, workspace *space, const float *sample,
-                          float *correlations, ac_csr *codes, ac_error *error) {
-    ac_coding_problem *problem = &space->problem;
-    problem->correlations = correlations;
-    problem->sample_length = ac_norm(sample, coder->units.cols);
+static bool accept_code(const ac_coder *coder, const ac_coding_problem *problem,
+                        ac_coding_totals *totals, ac_csr *codes, ac_error *error) {
+    totals->samples++;
+    totals->nonzeros += problem->code.count;
+    totals->unconverged += !problem->converged;
+    if (totals->nonzeros == 0)
+        note_zero_code(coder, problem->correlations, totals);
+    return append_code(coder, &problem->code, codes, error);
+}
+
+AC_INLINE void measure_body(const float *sample, size_t cols, double *length) {
+    *length = ac_norm(sample, cols);
+}
+AC_VECTORIZED(measure, (const float *sample, size_t cols, double *length), (sample, cols, length))
+
+/* Leaves the zero code, which is the answer for a zero sample. */
+static bool pose(ac_coding_problem *problem, const workspace *space, ac_matrix block, size_t row,
+                 ac_error *error) {
+    measure(ac_row(block, row), block.cols, &problem->sample_length);
+    problem->correlations = ac_row(space->correlations, row);
     problem->code.count = 0;
     problem->converged = true;
-    if (problem->sample_length > 1e-3 * AC_BLOCKED)
-        return ac_fail(error, AC_BAD_DATA,
-                       "a sample's length, %g, is too near the limit of float32; rescale the data",
-                       problem->sample_length);
-    if (problem->sample_length > 0)
-        (coder->settings.method == AC_LASSO ? ac_solve_lasso : ac_solve_pursuit)(problem);
-    space->totals.samples++;
-    space->totals.nonzeros += problem->code.count;
-    space->totals.unconverged += !problem->converged;
-    if (space->totals.nonzeros == 0)
-        note_zero_code(coder, correlations, &space->totals);
-    return append_code(coder, &problem->code, codes, error);
+    return problem->sample_length <= 1e-3 * AC_BLOCKED ||
+           ac_fail(error, AC_BAD_DATA,
+                   "a sample's length, %g, is too near the limit of float32; rescale the data",
+                   problem->sample_length);
+}
+
+static bool encode_with_gram(const ac_coder *coder, workspace *space, ac_matrix block,
+                             ac_csr *codes, ac_error *error) {
+    ac_coding_problem *problem = &space->problem;
+    for (size_t row = 0; row < block.rows; row++) {
+        if (!pose(problem, space, block, row, error))
+            return false;
+        if (problem->sample_length > 0)
+            (coder->settings.method == AC_LASSO ? ac_solve_lasso : ac_solve_pursuit)(problem);
+        if (!accept_code(coder, problem, &space->totals, codes, error))
+            return false;
+    }
+    return true;
+}
+
+static bool encode_without_gram(const ac_coder *coder, workspace *space, ac_matrix block,
+                                ac_csr *codes, ac_error *error) {
+    bool ok = true;
+    for (size_t row = 0; ok && row < block.rows; row++)
+        ok = pose(&space->gramless.problems[row], space, block, row, error);
+    if (ok)
+        ac_gramless_solve(&space->gramless, block);
+    for (size_t row = 0; ok && row < block.rows; row++)
+        ok = accept_code(coder, &space->gramless.problems[row], &space->totals, codes, error);
+    return ok;
 }
 
 bool ac_coder_encode(ac_coder *coder, int thread, ac_matrix samples, ac_csr *codes,
@@ -152,14 +186,10 @@ bool ac_coder_encode(ac_coder *coder, int thread, ac_matrix samples, ac_csr *cod
     workspace *space = &coder->workspaces[thread];
     for (size_t first = 0; first < samples.rows; first += BLOCK) {
         ac_matrix block = ac_row_range(samples, first, BLOCK);
-        ac_gemm product = ac_gemm_of(ac_row_range(space->correlations, 0, block.rows),
-                                     ac_plain(block), ac_transposed(coder->units), block.cols);
-        product.cols = coder->units.rows;
-        ac_multiply(product);
-        for (size_t i = 0; i < block.rows; i++)
-            if (!encode_sample(coder, space, ac_row(block, i), ac_row(space->correlations, i),
-                               codes, error))
-                return false;
+        ac_correlate(&coder->atoms, block, space->correlations);
+        if (!(coder->gram.rows ? encode_with_gram : encode_without_gram)(coder, space, block, codes,
+                                                                         error))
+            return false;
     }
     return true;
 }

@@ -6,8 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Arrays over atoms are 32-byte aligned and padded to a multiple of this. */
-enum { AC_PASS_BLOCK = 64, AC_PASS_LANES = 8 };
+/* Arrays over atoms are 64-byte aligned and padded to a multiple of this. */
+enum { AC_PASS_BLOCK = 128, AC_MAX_VIOLATORS = 16 };
 
 /* A limit that no correlation exceeds. */
 #define AC_BLOCKED 1e38F
@@ -23,9 +23,9 @@ typedef struct {
 void ac_pass_store(const ac_gram_pass *pass, float *result);
 
 /* Finds entries whose size (or value, if `one_sided`) exceeds their limit by more than `tolerance`:
- * the worst among the atoms of each remainder modulo AC_PASS_LANES, worst first. Returns how many.
- * Excesses that agree to three digits may be taken in either order. */
+ * the worst among the atoms of each remainder modulo 8 or 16, worst first, without those far
+ * behind. Returns how many. Excesses that agree to three digits may be taken in either order. */
 size_t ac_pass_violators(const ac_gram_pass *pass, const float *limits, bool one_sided,
-                         float tolerance, uint32_t atoms[static AC_PASS_LANES]);
+                         float tolerance, uint32_t atoms[static AC_MAX_VIOLATORS]);
 
 #endif

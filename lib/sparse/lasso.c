@@ -20,7 +20,9 @@
 
 /* After a pass, the other violators that it found enter too if they still have this share of the
  * worst one's excess. Weaker ones mostly leave again. */
-#define WORTH_ENTERING 0.3
+#define WORTH_ENTERING 0.2
+/* This much of an entering atom's Gram row is fetched while the scalar work waits on itself. */
+enum { FETCHED_AHEAD = 128 };
 
 /* How far the entering atom can move before an active weight reaches zero, and which. */
 AC_INLINE double first_crossing(const ac_active_set *code, double sign, double step,
@@ -38,8 +40,10 @@ AC_INLINE double first_crossing(const ac_active_set *code, double sign, double s
 AC_INLINE bool enter(ac_coding_problem *problem, size_t atom, double sign, double excess) {
     ac_active_set *code = &problem->code;
     const float *gram_row = ac_row(problem->gram, atom);
+    for (size_t k = 0; k < FETCHED_AHEAD; k += 16)
+        __builtin_prefetch(gram_row + k, 0, 2);
     for (double weight = 0;;) {
-        double remainder = gram_row[atom] - ac_active_project(code);
+        double remainder = 1 - ac_active_project(code);
         remainder = remainder > MIN_REMAINDER ? remainder : MIN_REMAINDER;
         size_t leaving = SIZE_MAX;
         double step = first_crossing(code, sign, excess / remainder, &leaving);
@@ -48,8 +52,11 @@ AC_INLINE bool enter(ac_coding_problem *problem, size_t atom, double sign, doubl
                 return false;
             step = 0; /* a tie: this weight reached zero together with the last one */
         }
-        for (size_t i = 0; i < code->count; i++)
-            code->weights[i] -= sign * step * code->projection[i];
+        /* In a tie, rounding must not carry a second weight past zero, where it would stay. */
+        for (size_t i = 0; i < code->count; i++) {
+            double moved = code->weights[i] - sign * step * code->projection[i];
+            code->weights[i] = moved * code->weights[i] > 0 ? moved : 0;
+        }
         weight += sign * step;
         if (leaving == SIZE_MAX) {
             ac_active_add(code, atom, gram_row, weight, remainder);
@@ -87,7 +94,7 @@ AC_INLINE void solve_body(ac_coding_problem *problem) {
             size += fabs(code->weights[i]);
         }
         tolerance = ROUNDING * size;
-        uint32_t violators[AC_PASS_LANES];
+        uint32_t violators[AC_MAX_VIOLATORS];
         ac_gram_pass pass = {problem->correlations, code->gram_rows, code->factors, code->count,
                              problem->gram.cols};
         size_t count =

@@ -2,6 +2,7 @@
  * atom's residual correlation and its squared distance from the span of the chosen ones. `omp`
  * takes the largest correlation; `ormp` divides its square by that distance, which gives the fall
  * in the squared residual. */
+#include "linalg/fast_math.h"
 #include "sparse/gram_pass.h"
 #include "sparse/problem.h"
 
@@ -27,13 +28,11 @@ AC_INLINE size_t update_and_choose(ac_coding_problem *problem, float step, float
         float score = by_gain ? correlation * correlation / remainder : fabsf(correlation);
         direction[j] = score =
             ((remainder > MIN_REMAINDER) & (fabsf(correlation) > noise)) ? score : 0;
-        int32_t bits;
-        memcpy(&bits, &score, sizeof bits);
+        int32_t bits = ac_bits_of_float(score);
         best = bits > best ? bits : best;
     }
     uint32_t chosen = UINT32_MAX;
-    float best_score;
-    memcpy(&best_score, &best, sizeof best);
+    float best_score = ac_float_of_bits(best);
     for (uint32_t j = 0; j < (uint32_t)size; j++) {
         uint32_t candidate = j | -(uint32_t)(direction[j] != best_score);
         chosen = candidate < chosen ? candidate : chosen;
@@ -41,8 +40,7 @@ AC_INLINE size_t update_and_choose(ac_coding_problem *problem, float step, float
     return best > 0 && chosen < size ? chosen : SIZE_MAX;
 }
 
-AC_INLINE void solve_body(ac_coding_problem *problem) {
-    ac_active_set *code = &problem->code;
+AC_INLINE void start_body(ac_coding_problem *problem) {
     /* On a unit sample, squares neither overflow nor vanish. */
     double scale = 1 / problem->sample_length;
     for (size_t j = 0; j < problem->gram.cols; j++) {
@@ -50,36 +48,73 @@ AC_INLINE void solve_body(ac_coding_problem *problem) {
         problem->remainders[j] = problem->limits[j] < AC_BLOCKED ? 1 : 0;
         problem->direction[j] = 0;
     }
-    code->count = 0;
-    double step = 0, remainder = 1, size = 1;
-    while (code->count < code->capacity) {
-        float noise = (float)(ROUNDING * size);
-        size_t atom =
-            problem->settings.method == AC_ORMP
-                ? update_and_choose(problem, (float)step, (float)(1 / remainder), noise, true)
-                : update_and_choose(problem, (float)step, (float)(1 / remainder), noise, false);
+    problem->code.count = 0;
+    problem->step = 0;
+    problem->remainder = problem->size = 1;
+}
+AC_VECTORIZED(start, (ac_coding_problem * problem), (problem))
+
+AC_INLINE void choose_body(ac_coding_problem *problem, size_t *atom) {
+    float step = (float)problem->step, inverse = (float)(1 / problem->remainder),
+          noise = (float)(ROUNDING * problem->size);
+    *atom = problem->settings.method == AC_ORMP
+                ? update_and_choose(problem, step, inverse, noise, true)
+                : update_and_choose(problem, step, inverse, noise, false);
+}
+AC_VECTORIZED(choose, (ac_coding_problem * problem, size_t *atom), (problem, atom))
+
+AC_INLINE void take(ac_coding_problem *problem, size_t atom, const float *gram_row) {
+    ac_active_set *code = &problem->code;
+    double remainder = 1 - ac_active_project(code);
+    problem->remainders[atom] = 0;
+    problem->remainder = remainder > MIN_REMAINDER ? remainder : MIN_REMAINDER;
+    double step = problem->step = problem->correlations[atom] / problem->remainder,
+           size = 1 + fabs(step);
+    for (size_t i = 0; i < code->count; i++) {
+        code->weights[i] -= step * code->projection[i];
+        code->factors[i] = (float)code->projection[i];
+        size += fabs(code->weights[i]);
+    }
+    problem->size = size;
+    ac_active_add(code, atom, gram_row, step, problem->remainder);
+}
+
+void ac_pursuit_start(ac_coding_problem *problem) {
+    start(problem);
+}
+
+size_t ac_pursuit_choose(ac_coding_problem *problem) {
+    size_t atom;
+    choose(problem, &atom);
+    return atom;
+}
+
+void ac_pursuit_take(ac_coding_problem *problem, size_t atom) {
+    take(problem, atom, NULL);
+}
+
+void ac_pursuit_finish(ac_coding_problem *problem) {
+    for (size_t i = 0; i < problem->code.count; i++)
+        problem->code.weights[i] *= problem->sample_length;
+    problem->converged = true;
+}
+
+AC_INLINE void solve_body(ac_coding_problem *problem) {
+    ac_active_set *code = &problem->code;
+    start_body(problem);
+    for (size_t atom; code->count < code->capacity;) {
+        choose_body(problem, &atom);
         if (atom == SIZE_MAX)
             break;
         const float *gram_row = ac_row(problem->gram, atom);
-        problem->remainders[atom] = 0;
         ac_active_overlap(code, atom);
-        remainder = fmax(gram_row[atom] - ac_active_project(code), MIN_REMAINDER);
-        step = problem->correlations[atom] / remainder;
-        size = 1 + fabs(step);
-        for (size_t i = 0; i < code->count; i++) {
-            code->weights[i] -= step * code->projection[i];
-            code->factors[i] = (float)code->projection[i];
-            size += fabs(code->weights[i]);
-        }
-        if (code->count + 1 < code->capacity)
-            ac_pass_store(&(ac_gram_pass){gram_row, code->gram_rows, code->factors, code->count,
+        take(problem, atom, gram_row);
+        if (code->count < code->capacity)
+            ac_pass_store(&(ac_gram_pass){gram_row, code->gram_rows, code->factors, code->count - 1,
                                           problem->gram.cols},
                           problem->direction);
-        ac_active_add(code, atom, gram_row, step, remainder);
     }
-    for (size_t i = 0; i < code->count; i++)
-        code->weights[i] *= problem->sample_length;
-    problem->converged = true;
+    ac_pursuit_finish(problem);
 }
 AC_VECTORIZED(solve, (ac_coding_problem * problem), (problem))
 

@@ -40,7 +40,7 @@ static double time_floor(ac_matrix atoms, ac_matrix samples, ac_matrix products)
             ac_matrix part = ac_row_range(samples, first, block),
                       out = ac_row_range(products, (size_t)omp_get_thread_num() * LARGEST_BLOCK,
                                          part.rows);
-            ac_multiply(ac_gemm_of(out, ac_plain(part), ac_transposed(atoms), atoms.cols));
+            ac_multiply_by_blas(ac_gemm_of(out, ac_plain(part), ac_transposed(atoms), atoms.cols));
         }
         best = fmin(best, ac_now() - started);
     }

@@ -36,7 +36,7 @@ def time_coder(method: str, atoms: Array, samples: Array, amount: float) -> Resu
     elif method == "ormp":
         import spams
 
-        solve = lambda rows: spams.omp(rows.T, atoms.T, L=int(amount), numThreads=1).T  # noqa: E731
+        solve = lambda rows: spams.omp(rows.T, atoms.T, int(amount), 0.0, 0.0, numThreads=1).T  # noqa: E731
     else:
         from sklearn.decomposition import sparse_encode
 

@@ -53,7 +53,7 @@ def compare(
     samples: str,
     method: str,
     amount: float,
-    target: float,
+    target: float | None,
     floor: float | None = None,
 ) -> Iterator[Row]:
     sides = [partial(run, "coding", atoms, samples, method, amount, 1)]
@@ -115,8 +115,8 @@ def other_codings(data: Path) -> Iterator[Row]:
     yield from compare("The same by `ormp`, k = 7", atoms, samples, "ormp", 7, 1)
 
     atoms, samples = sift(data, "train", 16384), sift(data, "heldout", 2000)
-    yield from compare("Lasso, 16,384 atoms", atoms, samples, "lasso", 0.15, 1)
-    yield from compare("`ormp`, k = 10, 16,384 atoms", atoms, samples, "ormp", 10, 1)
+    yield from compare("Lasso, 16,384 atoms", atoms, samples, "lasso", 0.15, None)
+    yield from compare("`ormp`, k = 10, 16,384 atoms", atoms, samples, "ormp", 10, None)
 
 
 def learning(data: Path) -> Iterator[Row]:

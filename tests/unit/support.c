@@ -27,7 +27,7 @@ static void clean_up(void) {
     ac_config_free(&config);
     ac_arena_free(&pool);
     ac_set_threads(1);
-    ac_allow_vector_code(true);
+    ac_limit_code(AC_AVX512_CODE);
 }
 
 void register_test(const char *file, const TTest *test, int repeats) {

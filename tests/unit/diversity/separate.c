@@ -24,7 +24,7 @@ REPEATED_TEST(coherence_matches_the_plain_one_at_any_scale, 6) {
 }
 
 REPEATED_TEST(random_rows_come_to_obey_tau, 24) {
-    ac_allow_vector_code(round % 2);
+    ac_limit_code(round % AC_CODE_LEVELS);
     size_t cols = 4 + ac_random_below(&rng, 40), count = 2 + ac_random_below(&rng, 3 * cols);
     ac_matrix rows = random_matrix(count, cols);
     for (size_t i = 0; i < ac_matrix_size(rows); i++)

@@ -45,7 +45,7 @@ TEST(vector_code_matches_plain_code) {
     ac_sift_settings settings = {4, {2, {8, 24}}, false};
     AC_RECORD fast = {0}, plain = {0};
     OK(ac_sift(&settings, &image, &fast, &failure));
-    ac_allow_vector_code(false);
+    ac_limit_code(AC_PLAIN_CODE);
     OK(ac_sift(&settings, &image, &plain, &failure));
     NEAR(largest_difference(fast.values, plain.values, fast.rows * AC_SIFT_SIZE), 0, 1e-6);
     ck_assert_uint_eq(fast.positions[fast.rows - 1].scale, 1);

@@ -1,5 +1,6 @@
 #include "linalg/blas.h"
 #include "base/threads.h"
+#include "linalg/cpu.h"
 #include "support.h"
 
 static double entry(ac_factor factor, size_t row, size_t column) {
@@ -23,6 +24,27 @@ REPEATED_TEST(parallel_products_match_plain_sums, 8) {
         expected.data[i] = (float)sum;
     }
     NEAR(largest_difference(out.data, expected.data, rows * cols), 0, 1e-4);
+}
+
+/* Rows are wider than what is used of them, and what lies between must stay. */
+REPEATED_TEST(every_kernel_matches_blas_at_random_sizes, 90) {
+    ac_limit_code(round % AC_CODE_LEVELS);
+    size_t rows = 1 + ac_random_below(&rng, round % 5 ? 30 : 800),
+           cols = 1 + ac_random_below(&rng, 200), depth = 1 + ac_random_below(&rng, 300),
+           gap = ac_random_below(&rng, 3);
+    ac_factor a = round & 1 ? ac_transposed(random_matrix(depth, rows + gap))
+                            : ac_plain(random_matrix(rows, depth + gap));
+    ac_factor b = round & 2 ? ac_transposed(random_matrix(cols, depth + gap))
+                            : ac_plain(random_matrix(depth, cols + gap));
+    ac_matrix out = random_matrix(rows, cols + gap), expected = copy_matrix(out);
+    ac_gemm product = {
+        a, b, expected.data, out.cols, rows, cols, depth, -0.5F, (float)ac_random_below(&rng, 3)};
+    ac_multiply_by_blas(product);
+    out.data[0] = product.beta == 0 ? NAN : out.data[0];
+    product.out = out.data;
+    ac_multiply(product);
+    OK(isfinite(out.data[0]));
+    NEAR(largest_difference(out.data, expected.data, ac_matrix_size(out)), 0, 1e-4);
 }
 
 TEST(gram_fills_both_triangles) {

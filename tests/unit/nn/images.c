@@ -11,8 +11,9 @@ enum { IMAGES = 3 };
 
 /* The first three take Winograd's scheme, with whole, overhanging and inner tiles. */
 static const ac_conv_shape shapes[] = {
-    {4, 4, 8, .outputs = 8, 3, 1}, {5, 7, 16, .outputs = 8, 3, 1}, {13, 10, 8, .outputs = 24, 3, 1},
-    {5, 4, 3, .outputs = 5, 3, 1}, {7, 6, 8, .outputs = 8, 3, 2},  {5, 6, 4, .outputs = 3, 1, 2},
+    {4, 4, 16, .outputs = 16, 3, 1},   {5, 7, 32, .outputs = 16, 3, 1},
+    {13, 10, 16, .outputs = 48, 3, 1}, {5, 4, 3, .outputs = 5, 3, 1},
+    {7, 6, 8, .outputs = 8, 3, 2},     {5, 6, 4, .outputs = 3, 1, 2},
 };
 
 typedef struct {
@@ -57,7 +58,7 @@ REPEATED_TEST(convolutions_match_plain_sums, 12) {
     subject test = {0};
     AC_TAPE tape = {0};
     ac_set_threads(1 + round % 2);
-    ac_allow_vector_code(round % 2);
+    ac_limit_code(round % AC_CODE_LEVELS);
     declare_conv(&test, shapes[round / 2]);
     ck_assert((test.conv.scheme == &ac_winograd_scheme) == (round < 6));
     OK(ac_parameters_allocate(&test.parameters, false, &failure));

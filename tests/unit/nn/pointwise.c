@@ -10,8 +10,8 @@ static ac_value *input_of(ac_tape *tape, ac_matrix values) {
     return input;
 }
 
-REPEATED_TEST(activations_match_libm, 2) {
-    ac_allow_vector_code(round);
+REPEATED_TEST(activations_match_libm, AC_CODE_LEVELS) {
+    ac_limit_code(round);
     AC_TAPE tape = {0};
     ac_matrix x = random_matrix(1, 2000);
     for (size_t i = 0; i < x.cols; i++)

@@ -60,8 +60,21 @@ static ac_matrix expect_optimal(ac_coding_settings settings, ac_matrix atoms, ac
     return codes;
 }
 
+REPEATED_TEST(lasso_satisfies_kkt_without_a_gram_matrix, 6) {
+    ac_limit_code(round % AC_CODE_LEVELS);
+    size_t cols = (size_t[]){3, 12, 40}[round / 2];
+    ac_coding_settings settings = lasso(round == 3 ? 0.005 : 0.1);
+    settings.nonnegative = round % 2;
+    ac_matrix atoms = random_matrix(4100 + 30 * (size_t)round, cols),
+              samples = random_units(100, cols);
+    memset(atoms.data, 0, cols * sizeof(float));
+    memset(ac_row(samples, 1), 0, cols * sizeof(float));
+    memcpy(ac_row(atoms, 200), ac_row(atoms, 100), 100 * cols * sizeof(float));
+    expect_optimal(settings, atoms, samples);
+}
+
 REPEATED_TEST(lasso_satisfies_kkt_at_random_sizes, 40) {
-    ac_allow_vector_code(round % 2);
+    ac_limit_code(round % AC_CODE_LEVELS);
     size_t cols = 1 + ac_random_below(&rng, round < 16 ? 4 : 50);
     ac_coding_settings settings = lasso(pow(10, -0.3 - 2.5 * ac_random_uniform(&rng)));
     settings.nonnegative = round % 4 >= 2;
@@ -77,13 +90,13 @@ REPEATED_TEST(lasso_with_duplicate_negated_and_nearly_equal_atoms, 16) {
     expect_optimal(lasso(round < 8 ? 0.1 : 0.003), atoms, random_units(300, 8));
 }
 
-REPEATED_TEST(lasso_with_exact_ties, 4) {
+REPEATED_TEST(lasso_with_exact_ties, 40) {
     ac_matrix atoms = random_matrix(70, 4), samples = random_matrix(400, 4);
     for (size_t i = 0; i < ac_matrix_size(atoms); i++)
         atoms.data[i] = (float)ac_random_below(&rng, 3) - 1;
     for (size_t i = 0; i < ac_matrix_size(samples); i++)
         samples.data[i] = (float)ac_random_below(&rng, 5) - 2;
-    expect_optimal(lasso((double[]){1, 0.5, 0.25, 0}[round]), atoms, samples);
+    expect_optimal(lasso((double[]){1, 0.5, 0.25, 0}[round % 4]), atoms, samples);
 }
 
 REPEATED_TEST(lasso_with_unequal_and_zero_atoms_and_a_zero_sample, 4) {
@@ -154,9 +167,11 @@ static float *plain_pursuit(ac_matrix atoms, const float *sample, bool by_gain, 
     return residual;
 }
 
-REPEATED_TEST(pursuit_matches_the_plain_one, 8) {
-    ac_allow_vector_code(round & 2);
-    ac_matrix atoms = random_matrix(37 + 19 * (size_t)round, 21), samples = random_matrix(20, 21);
+/* The last two rounds have too many atoms for a Gram matrix. */
+REPEATED_TEST(pursuit_matches_the_plain_one, 10) {
+    ac_limit_code(round % AC_CODE_LEVELS);
+    ac_matrix atoms = random_matrix((round < 8 ? 37 : 4096) + 19 * (size_t)round, 21),
+              samples = random_matrix(round < 8 ? 20 : 3, 21);
     ac_matrix codes = encode(pursuit(round & 1, 7), atoms, samples);
     for (size_t i = 0; i < samples.rows; i++) {
         bool *chosen = AC_NEW(&pool, bool, atoms.rows);
@@ -197,7 +212,7 @@ REPEATED_TEST(codes_agree_across_threads_and_instruction_sets, 3) {
     ck_assert_double_eq(largest_difference(first.data, encode(settings, atoms, samples).data,
                                            ac_matrix_size(first)),
                         0);
-    ac_allow_vector_code(false);
+    ac_limit_code(AC_PLAIN_CODE);
     NEAR(largest_difference(first.data, encode(settings, atoms, samples).data,
                             ac_matrix_size(first)),
          0, 2e-5);

@@ -1,0 +1,25 @@
+/* A dictionary as the solvers need it. */
+#ifndef AC_SPARSE_ATOMS_H
+#define AC_SPARSE_ATOMS_H
+
+#include "linalg/matrix.h"
+
+typedef struct {
+    ac_matrix units;
+    ac_matrix panels; /* the same transposed, some columns at a time, so products copy nothing */
+    size_t padded;    /* the count, padded as gram_pass.h says */
+    float *lengths;
+    float *limits; /* lambda over the atom's length; AC_BLOCKED for zero atoms and padding */
+} ac_atoms;
+
+ac_atoms ac_atoms_new(ac_arena *arena, size_t count, size_t cols);
+
+void ac_atoms_set(ac_atoms *atoms, ac_matrix rows, double lambda);
+
+/* Room for the correlations of this many vectors. */
+ac_matrix ac_correlations_new(const ac_atoms *atoms, ac_arena *arena, size_t count);
+
+/* Writes each vector's product with each unit atom, on the calling thread. */
+void ac_correlate(const ac_atoms *atoms, ac_matrix vectors, ac_matrix correlations);
+
+#endif
