@@ -20,7 +20,7 @@ enum { BAND = 128 };
 
 /* Costs, in multiply-adds of a matrix product: per column of a dot product between two rows that
  * are not in cache, and per pass over a listed pair. */
-#define DOT_COST 7.0
+#define DOT_COST 14.0
 #define LIST_COST 70.0
 
 bool ac_near_pairs_init(ac_near_pairs *near, size_t rows, size_t cols, double threshold,

@@ -55,7 +55,7 @@ static bool start_pass(conv_pass *pass, ac_tape *tape, const conv_node *node, bo
     /* A block stays in the second-level cache, unless the filters are too large for it anyway. */
     size_t tile_values = scheme->planes * (pass->depth + shape->outputs);
     pass->block = ac_min(
-        shape->outputs > 128 ? 256 : ac_max(64, ac_min(512, (1 << 17) / tile_values / 16 * 16)),
+        shape->outputs > 128 ? 256 : ac_max(48, ac_min(512, (1 << 17) / tile_values / 16 * 16)),
         pass->images * pass->tiles_per_image);
     pass->filters = take_rows(tape, shape->outputs, scheme->planes * pass->depth);
     pass->tiles = take_rows(tape, pass->threads * pass->block, scheme->planes * pass->depth);
@@ -83,6 +83,19 @@ typedef struct {
     size_t y, x, input_offset, output_offset;
 } tile_place;
 
+/* Stepping from tile to tile spares the divisions, which cost as much as a small tile. */
+static void step_place(const conv_pass *pass, tile_place *at) {
+    const ac_conv_shape *shape = pass->shape;
+    if ((at->x += pass->scheme->side) < shape->out_width)
+        return;
+    at->x = 0;
+    if ((at->y += pass->scheme->side) < shape->out_height)
+        return;
+    at->y = 0;
+    at->input_offset += shape->height * shape->width * shape->inputs;
+    at->output_offset += shape->out_height * shape->out_width * shape->outputs;
+}
+
 static tile_place place_of(const conv_pass *pass, size_t tile) {
     const ac_conv_shape *shape = pass->shape;
     size_t image = tile / pass->tiles_per_image, within = tile % pass->tiles_per_image;
@@ -98,7 +111,7 @@ static ac_factor plane_of(ac_matrix rows, size_t plane, size_t size, bool transp
 
 /* A block of tiles, with the thread's scratch for it. */
 typedef struct {
-    size_t first;
+    tile_place first;
     ac_matrix tiles, results, filter_slopes;
     bool is_first;
 } tile_block;
@@ -111,8 +124,8 @@ static void forward_block(const conv_pass *pass, tile_block block) {
                               plane_of(pass->filters, plane, depth, true),
                               block.results.data + plane * outputs, block.results.cols,
                               block.tiles.rows, outputs, depth, 1, 0});
-    for (size_t i = 0; i < block.tiles.rows; i++) {
-        tile_place at = place_of(pass, block.first + i);
+    tile_place at = block.first;
+    for (size_t i = 0; i < block.tiles.rows; i++, step_place(pass, &at)) {
         pass->scheme->emit(pass->shape, ac_row(block.results, i), at.y, at.x,
                            node->residual ? node->residual->data.data + at.output_offset : NULL,
                            node->base.output.data.data + at.output_offset);
@@ -122,8 +135,8 @@ static void forward_block(const conv_pass *pass, tile_block block) {
 static void backward_block(const conv_pass *pass, tile_block block) {
     const conv_node *node = pass->node;
     size_t outputs = pass->shape->outputs, depth = pass->depth, count = block.tiles.rows;
-    for (size_t i = 0; i < count; i++) {
-        tile_place at = place_of(pass, block.first + i);
+    tile_place at = block.first;
+    for (size_t i = 0; i < count; i++, step_place(pass, &at)) {
         pass->scheme->absorb(pass->shape, node->base.output.gradient + at.output_offset, at.y, at.x,
                              ac_row(block.results, i));
     }
@@ -139,8 +152,9 @@ static void backward_block(const conv_pass *pass, tile_block block) {
                                   block.tiles.data + plane * depth, block.tiles.cols, count, depth,
                                   outputs, 1, 0});
     }
-    for (size_t i = 0; i < count && !node->input->is_constant; i++) {
-        tile_place at = place_of(pass, block.first + i);
+    for (size_t i = 0; i < count && !node->input->is_constant;
+         i++, step_place(pass, &block.first)) {
+        at = block.first;
         pass->scheme->scatter_add(pass->shape, ac_row(block.tiles, i), at.y, at.x,
                                   node->input->gradient + at.input_offset);
     }
@@ -153,14 +167,14 @@ static void for_each_block(const conv_pass *pass, void (*finish)(const conv_pass
                end = pass->images * (thread + 1) / pass->threads * pass->tiles_per_image;
         for (size_t first = start; first < end; first += pass->block) {
             size_t count = ac_min(pass->block, end - first);
-            tile_block block = {first, ac_row_range(pass->tiles, thread * pass->block, count),
+            tile_place at = place_of(pass, first);
+            tile_block block = {at, ac_row_range(pass->tiles, thread * pass->block, count),
                                 ac_row_range(pass->results, thread * pass->block, count),
                                 .is_first = first == start};
             if (pass->filter_slopes.data)
                 block.filter_slopes = ac_row_range(
                     pass->filter_slopes, thread * pass->shape->outputs, pass->shape->outputs);
-            for (size_t i = 0; i < count; i++) {
-                tile_place at = place_of(pass, first + i);
+            for (size_t i = 0; i < count; i++, step_place(pass, &at)) {
                 pass->scheme->gather(pass->shape, pass->node->input->data.data + at.input_offset,
                                      at.y, at.x, ac_row(block.tiles, i));
             }

@@ -3,39 +3,42 @@
 
 #include <string.h>
 
-/* Where a tap of the window lies in the image; SIZE_MAX in the padding. */
-static size_t tap_offset(const ac_conv_shape *shape, size_t y, size_t x, size_t row,
-                         size_t column) {
-    size_t from_y = y * shape->stride + row - shape->kernel / 2,
-           from_x = x * shape->stride + column - shape->kernel / 2;
-    return from_y < shape->height && from_x < shape->width
-               ? (from_y * shape->width + from_x) * shape->inputs
-               : SIZE_MAX;
+/* The taps of one row of a window that lie inside the image, as a run of values. */
+typedef struct {
+    size_t in_tile, in_image, size;
+} run;
+
+AC_INLINE run row_inside(const ac_conv_shape *shape, size_t y, size_t x, size_t row) {
+    size_t pad = shape->kernel / 2, from_y = y * shape->stride + row - pad,
+           centre = x * shape->stride;
+    size_t skipped = centre < pad ? pad - centre : 0, from_x = centre + skipped - pad;
+    size_t taps =
+        from_y < shape->height ? ac_min(shape->kernel - skipped, shape->width - from_x) : 0;
+    return (run){(row * shape->kernel + skipped) * shape->inputs,
+                 taps ? (from_y * shape->width + from_x) * shape->inputs : 0, taps * shape->inputs};
 }
 
 static void gather(const ac_conv_shape *shape, const float *image, size_t y, size_t x,
                    float *tile) {
+    size_t row_size = shape->kernel * shape->inputs;
     for (size_t row = 0; row < shape->kernel; row++) {
-        for (size_t column = 0; column < shape->kernel; column++, tile += shape->inputs) {
-            size_t offset = tap_offset(shape, y, x, row, column);
-            if (offset == SIZE_MAX)
-                memset(tile, 0, shape->inputs * sizeof *tile);
-            else
-                memcpy(tile, image + offset, shape->inputs * sizeof *tile);
-        }
+        run inside = row_inside(shape, y, x, row);
+        if (inside.size < row_size)
+            memset(tile + row * row_size, 0, row_size * sizeof *tile);
+        memcpy(tile + inside.in_tile, image + inside.in_image, inside.size * sizeof *tile);
     }
 }
 
-static void scatter_add(const ac_conv_shape *shape, const float *tile, size_t y, size_t x,
-                        float *image) {
+AC_INLINE void scatter_add_body(const ac_conv_shape *shape, const float *tile, size_t y, size_t x,
+                                float *image) {
     for (size_t row = 0; row < shape->kernel; row++) {
-        for (size_t column = 0; column < shape->kernel; column++, tile += shape->inputs) {
-            size_t offset = tap_offset(shape, y, x, row, column);
-            if (offset != SIZE_MAX)
-                ac_add_scaled(image + offset, 1, tile, shape->inputs);
-        }
+        run inside = row_inside(shape, y, x, row);
+        ac_add_scaled(image + inside.in_image, 1, tile + inside.in_tile, inside.size);
     }
 }
+AC_VECTORIZED(scatter_add,
+              (const ac_conv_shape *shape, const float *tile, size_t y, size_t x, float *image),
+              (shape, tile, y, x, image))
 
 static void emit(const ac_conv_shape *shape, const float *results, size_t y, size_t x,
                  const float *residual, float *image) {

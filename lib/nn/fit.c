@@ -34,7 +34,8 @@ typedef struct {
     size_t steps_per_epoch, total_steps, step;
     standing status;
     ac_matrix best; /* the weights of the best epoch; no rows if they are not kept */
-    double busy_seconds, busy_samples;
+    size_t timed_steps;
+    double busy_seconds, busy_samples, solver_seconds;
     ac_arena arena;
 } trainer;
 
@@ -109,6 +110,11 @@ static bool take_step(trainer *state, ac_error *error) {
                        "step %zu: training diverged, and the loss or a weight is NaN or infinite; "
                        "lower train.lr (now %g) or set train.clip",
                        state->step, rate);
+    /* The first step also gets the tape its memory, so it counts only if it is the only one. */
+    if (state->timed_steps++ == 1)
+        state->busy_seconds = state->busy_samples = state->solver_seconds = 0;
+    state->solver_seconds += state->stepper.solver_seconds;
+    state->stepper.solver_seconds = 0;
     state->busy_seconds += ac_now() - started;
     state->busy_samples += (double)count;
     if (!task->settings.log_every || state->step % task->settings.log_every != 0)
@@ -322,8 +328,7 @@ bool ac_fit_network(const ac_fit_task *task, ac_journal *journal, json_t *report
     ac_json_set_count(report, "steps", state.step);
     ac_json_set_number(report, "samples_per_second", state.busy_samples / state.busy_seconds);
     ac_json_set_number(report, "constraint_overhead",
-                       state.stepper.solver_seconds /
-                           (state.busy_seconds - state.stepper.solver_seconds));
+                       state.solver_seconds / (state.busy_seconds - state.solver_seconds));
     json_object_set_new(report, "train", describe(task, state.status.last_epoch));
     if (task->validation_count)
         json_object_set_new(report, "validation", describe(task, held_out));

@@ -13,7 +13,7 @@ typedef struct {
     ac_matrix state; /* a row for each of the optimizer's slots */
     ac_unit_rows *matrices;
     size_t matrix_count;
-    double solver_seconds; /* spent on the constraint and the penalty so far */
+    double solver_seconds; /* gains the time spent on the constraint and the penalty */
     ac_arena arena;
 } ac_stepper;
 

@@ -1,5 +1,7 @@
 #include "nn/tape.h"
 
+#include "base/threads.h"
+
 #include "linalg/vector.h"
 
 #include <stdlib.h>
@@ -98,9 +100,12 @@ float *ac_gradient_of(ac_tape *tape, ac_value *value, float *keep) {
 }
 
 float *ac_gradient_to_add(ac_tape *tape, ac_value *value) {
+    enum { SPAN = 1 << 16 };
     float keep, *gradient = ac_gradient_of(tape, value, &keep);
-    if (gradient && keep == 0)
-        memset(gradient, 0, ac_matrix_bytes(value->data));
+    size_t size = gradient && keep == 0 ? ac_matrix_size(value->data) : 0;
+#pragma omp parallel for num_threads(size > SPAN ? ac_threads() : 1)
+    for (size_t first = 0; first < size; first += SPAN)
+        memset(gradient + first, 0, ac_min(SPAN, size - first) * sizeof *gradient);
     return gradient;
 }
 
