@@ -1,5 +1,5 @@
-# The paper's WRN-28-10 on CIFAR-10 (section 5.2). It takes weeks on a small CPU, and we have not run
-# it to the end.
+# The paper's WRN-28-10 on CIFAR-10 (section 5.2). It takes days or weeks on a small CPU, and we have
+# not run it to the end.
 cnn:
   depth: 28
   width: 10

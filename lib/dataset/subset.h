@@ -12,7 +12,7 @@ typedef struct {
     bool invert;
 } ac_subset;
 
-/* Takes `reader` over, also on failure, and borrows the parts. NULL gives NULL. */
-ac_reader *ac_subset_open(ac_reader *reader, ac_subset subset, ac_error *error);
+/* Takes `inner` over, also on failure, and borrows the parts. NULL gives NULL. */
+ac_reader *ac_subset_open(ac_reader *inner, ac_subset subset, ac_error *error);
 
 #endif

@@ -31,7 +31,7 @@ bool ac_near_pairs_init(ac_near_pairs *near, size_t rows, size_t cols, double th
     ac_arena *arena = &near->arena;
     near->references = ac_matrix_new(arena, rows, cols);
     near->gathered = ac_matrix_new(arena, ac_min(BAND, rows), cols);
-    near->cosines = ac_matrix_new(arena, ac_min(BAND, rows), rows);
+    near->cosines = ac_matrix_new(arena, rows, ac_min(BAND, rows));
     near->paths = AC_NEW(arena, float, rows);
     near->radii = AC_NEW(arena, float, rows);
     near->safe_until = AC_NEW(arena, float, rows);
@@ -96,14 +96,19 @@ AC_VECTORIZED(find_strays,
               (ac_near_pairs * near, ac_matrix rows, const float *lengths, size_t *count),
               (near, rows, lengths, count))
 
-static bool watch_row(ac_near_pairs *near, uint32_t row, const float *cosines, size_t count,
-                      ac_error *error) {
-    if (!AC_GROW(near->watched, near->watched_capacity, near->watched_count + count, error))
+/* Lists the pairs of one row with a band of strays, whose radius is the present one. */
+static bool watch_row(ac_near_pairs *near, uint32_t other, const uint32_t *strays,
+                      const float *cosines, size_t band, ac_error *error) {
+    float limit = near->threshold - SAFETY, reach = limit - near->radius - near->radii[other];
+    int any = 0;
+    for (size_t i = 0; i < band; i++)
+        any |= fabsf(cosines[i]) >= reach;
+    if (any && !AC_GROW(near->watched, near->watched_capacity, near->watched_count + band, error))
         return false;
-    float limit = near->threshold - SAFETY, reach = limit - near->radii[row];
-    for (uint32_t other = 0; other < count; other++) {
-        float size = fabsf(cosines[other]);
-        if (size + near->radii[other] < reach || (near->is_stray[other] && other >= row))
+    for (size_t i = 0; any && i < band; i++) {
+        uint32_t row = strays[i];
+        float size = fabsf(cosines[i]);
+        if (size < reach || (near->is_stray[other] && other >= row))
             continue;
         float due = near->paths[row] + near->paths[other] + limit - size - drift_bound(near, other);
         near->watched[near->watched_count++] =
@@ -125,13 +130,13 @@ static bool rescan(ac_near_pairs *near, size_t count, ac_error *error) {
         for (size_t i = 0; i < band; i++)
             memcpy(ac_row(near->gathered, i), ac_row(references, near->strays[first + i]),
                    references.cols * sizeof(float));
-        ac_gemm product = ac_gemm_of(ac_row_range(near->cosines, 0, band), ac_plain(near->gathered),
-                                     ac_transposed(references), references.cols);
-        product.cols = others;
-        ac_multiply_parallel(product);
+        /* This way round, only the few strays are copied for the product. */
+        ac_matrix cosines = {near->cosines.data, others, band};
+        ac_multiply_parallel(ac_gemm_of(cosines, ac_plain(references),
+                                        ac_transposed(near->gathered), references.cols));
         near->scan_cost += (double)((band + 16) * others) * ((double)references.cols + LIST_COST);
-        for (size_t i = 0; i < band; i++)
-            if (!watch_row(near, near->strays[first + i], ac_row(near->cosines, i), others, error))
+        for (uint32_t other = 0; other < others; other++)
+            if (!watch_row(near, other, near->strays + first, ac_row(cosines, other), band, error))
                 return false;
     }
     near->primed = true;

@@ -45,6 +45,7 @@ void ac_limit_code(ac_code_level highest);
      : ac_code_in_use() == AC_AVX2_CODE ? (avx2)                                                   \
                                         : (plain))
 
+// NOLINTBEGIN(bugprone-macro-parentheses): both lists come with their own
 /* Defines `static void NAME PARAMETERS`, which runs the AC_INLINE function NAME_body compiled for
  * the best instructions that the CPU has. */
 #define AC_VECTORIZED(name, parameters, arguments)                                                 \
@@ -60,5 +61,7 @@ void ac_limit_code(ac_code_level highest);
     static void name parameters {                                                                  \
         AC_BY_LEVEL(name##_plain, name##_avx2, name##_avx512) arguments;                           \
     }
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from measure import (
     CIFAR,
     CONFIGS,
@@ -17,10 +18,20 @@ from measure import (
     in_turns,
     is_installed,
     rate,
+    run,
     script,
     tool,
     versus,
 )
+
+
+def share_of_peak(samples_per_second: float) -> Row:
+    np.save("square.npy", np.ones((1024, 1024), np.float32))
+    peak = run("coding", "square.npy", "square.npy", "lasso", 1e9, 1)["floor_rate"] * 2 * 1024**2
+    # Three products for each layer, but no gradient of the input.
+    ours = samples_per_second * 2 * (2 * 784 * 1024 + 3 * (3 * 1024**2 + 1024 * 10))
+    rates = f"{ours / 1e9:.0f} GFLOP/s", f"SGEMM: {peak / 1e9:.0f} GFLOP/s"
+    return Row("MLP 4 x 1024, share of the SGEMM peak", *rates, ours / peak, 0.85)
 
 
 @dataclass
@@ -57,6 +68,8 @@ class Network:
         one, two, *peers = in_turns(self.rounds, *sides)
         for theirs in peers:
             yield versus(self.name, "PyTorch", one, theirs, self.target, "")
+        if self.key == "mlp":
+            yield share_of_peak(one["rate"])
         against = f"one thread: {rate(one['rate'])}"
         yield Row(
             f"{self.name} on two threads",
@@ -70,10 +83,10 @@ class Network:
         """The solver's own clock gives the cost, which is less than the noise between two runs."""
         if not self.constrained_steps:
             return
-        free = self.train(data, self.constrained_steps)
+        free = self.train(data, self.constrained_steps, 2)
         coherence = max(matrix["coherence"] for matrix in free["matrices"])
         for share in 0.8, 0.4:
-            bound = self.train(data, self.constrained_steps, tau=round(share * coherence, 3))
+            bound = self.train(data, self.constrained_steps, 2, round(share * coherence, 3))
             tight = sum(matrix["tight_pairs"] for matrix in bound["matrices"])
             yield Row(
                 f"{self.name}, tau at {share} of the free coherence {coherence:.2f}",
@@ -81,7 +94,7 @@ class Network:
                 "the same steps without the solver",
                 1 + bound["constraint_overhead"],
                 1.03 if share == 0.8 else None,
-                f"{self.constrained_steps} steps, {tight:,} tight pairs",
+                f"{self.constrained_steps} steps on two threads, {tight:,} tight pairs",
                 f"{bound['megabytes']:.0f} / {free['megabytes']:.0f}",
                 is_cost=True,
             )
@@ -92,7 +105,7 @@ class Network:
 
 
 NETWORKS = [
-    Network("MLP 4 x 1024", "mlp", 1.2, 3, 60, 470),
+    Network("MLP 4 x 1024", "mlp", 1.2, 3, 60, 2350),
     Network("WRN-16-2", "wrn-16-2", 1.3, 3, 12, 40),
     Network("WRN-28-10", "wrn-28-10", 1.5, 1, 2, 0),
     Network("BiDAF", "bidaf", 1.5, 3, 3, 8),
