@@ -35,8 +35,9 @@ static bool read_image(cifar_reader *reader, ac_record *record, ac_error *error)
     if (!ac_record_resize(record, record->rows + 1, VALUES, error))
         return false;
     float *values = ac_row(ac_record_matrix(record), record->rows - 1);
-    for (size_t i = 0; i < VALUES; i++)
-        values[i] = bytes[1 + i % CHANNELS * PIXELS + i / CHANNELS];
+    for (size_t pixel = 0; pixel < PIXELS; pixel++)
+        for (size_t channel = 0; channel < CHANNELS; channel++)
+            *values++ = bytes[1 + channel * PIXELS + pixel];
     return ac_strings_add(&record->labels, (char[]){(char)('0' + bytes[0]), '\0'}, error);
 }
 

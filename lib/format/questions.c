@@ -115,8 +115,9 @@ bool ac_question_file_read(ac_input *input, ac_record *record, ac_error *error) 
 
 bool ac_question_lines_matches(const char *head, size_t size) {
     const char *start = head + strspn(head, blanks), *question = memchr(head, '?', size);
-    return *start == '{' || (strncmp(start, "1 ", 2) == 0 && isalpha((unsigned char)start[2]) &&
-                             question && question[1 + strspn(question + 1, " ")] == '\t');
+    return *start == '{' || (*start == '[' && start[1 + strspn(start + 1, blanks)] == '{') ||
+           (strncmp(start, "1 ", 2) == 0 && isalpha((unsigned char)start[2]) && question &&
+            question[1 + strspn(question + 1, " ")] == '\t');
 }
 
 typedef struct {
@@ -147,7 +148,7 @@ static bool read_json(const char *text, ac_record *record, ac_error *error) {
     json_error_t problem;
     json_auto_t *object = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
     if (!json_is_object(object))
-        return ac_fail(error, AC_BAD_DATA, "not one JSON object: %s",
+        return ac_fail(error, AC_BAD_DATA, "not one JSON object to a line: %s",
                        object ? "it is a list" : problem.text);
     return add_field(record, AC_PASSAGE_WORD, object, AC_WORDS("passage", "context", "story"),
                      error) &&

@@ -228,7 +228,7 @@ static bool restore_state(trainer *state, const ac_tensors *tensors, ac_error *e
 
 /* Separating first finds an impossible tau before any training. */
 static bool start_afresh(trainer *state, ac_error *error) {
-    tally held_out;
+    tally held_out = {0};
     if (!ac_stepper_separate(&state->stepper, error) ||
         (state->best.rows && !validate(state, &held_out, error)))
         return false;

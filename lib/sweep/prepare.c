@@ -69,7 +69,8 @@ static bool check_points(const ac_plan *plan, uint32_t *files, ac_error *error) 
 /* Settles what depends on the data: whether it is images, and the metric. */
 static bool describe_data(ac_plan *plan, const ac_collection *data, ac_error *error) {
     ac_sweep_settings *settings = &plan->settings;
-    bool codes = settings->model == AC_SWEEP_SC, labelled = data->records[0].labels.count > 0;
+    bool codes = settings->model == AC_SWEEP_SC,
+         labelled = data->records && data->records[0].labels.count > 0;
     bool features = codes && (data->header.content == AC_IMAGE_FILES ||
                               (data->header.content == AC_ROWS && data->header.shape.height));
     bool regression =

@@ -13,7 +13,7 @@ typedef enum { AC_TRAINING_DATA, AC_VALIDATION_DATA, AC_TEST_DATA, AC_DATA_ROLES
 extern const char *const ac_data_role_names[];
 
 /* Reads a source, and returns a new checksum of its content, or NULL. Audio becomes frames. */
-json_t *ac_shared_read(ac_collection *data, const ac_source *source, const ac_config *config,
+json_t *ac_shared_read(ac_collection *data, const ac_source *given, const ac_config *config,
                        ac_error *error);
 
 /* Writes what is not there yet of what the cells need from this data. */

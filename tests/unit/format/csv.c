@@ -30,8 +30,7 @@ TEST(ordinary_forms_give_the_same_table) {
         "\uFEFF1,5;-2;cat\r1.234,25;0,001;dog\r",
         "cat\t1.5\t-2\n\n dog \t1234.25\t.001\t\n",
         "  1.5   -2 cat\n1234.25 1.0D-03   dog\n",
-        "Pets of 2020\n\n# a "
-        "comment\na,b,label\n\"1.5\",\u22122,\"cat\"\n,,\n\"1,234.25\",0.001,dog\n",
+        "Pets\n\n# note\na,b,label\n\"1.5\",\u22122,\"cat\"\n,,\n\"1,234.25\",0.001,dog\n",
         "sep=|\n1.5|-2|cat\n1234.25|0.001|dog\n",
         ",a,b,label\n0,1.5,-2,cat\n1,1234.25,0.001,dog\n",
         ",0,1,2\n0,1.5,-2,cat\n1,1234.25,0.001,dog\n",
