@@ -1,4 +1,5 @@
 # make            the library and the tools, in build/
+# make install    under PREFIX (/usr/local); also uninstall, dist and deb
 # make test       unit and command-line tests
 # make test-real  checks on real data: DATA=folder with scene15/, sift/ and arctic/
 # make fuzz       each parser under libFuzzer, for FUZZ_SECONDS (600); it needs clang
@@ -26,7 +27,8 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 LIBRARY_SOURCES := $(sort $(wildcard lib/*/*.c))
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c tests/unit/*/*.c))
 PROGRAM_SOURCES := $(wildcard tools/*.c scripts/bench/*.c)
-SOURCES := $(LIBRARY_SOURCES) $(PROGRAM_SOURCES) $(UNIT_SOURCES) tests/fuzz/parsers.c
+SOURCES := $(LIBRARY_SOURCES) $(PROGRAM_SOURCES) $(UNIT_SOURCES) tests/fuzz/parsers.c \
+	tests/install/example.c
 
 LIBRARY := $(BUILD)/libaclsm.a
 TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
@@ -77,8 +79,11 @@ test: test-unit test-cli
 test-unit: $(BUILD)/unit-tests
 	$<
 
-test-cli: $(TOOLS)
-	$(WITH_TOOLS) bats tests/cli
+# A target for each file, so that they run in parallel.
+test-cli: $(patsubst tests/cli/%.bats,test-cli-%,$(wildcard tests/cli/*.bats))
+
+test-cli-%: $(TOOLS)
+	$(WITH_TOOLS) bats --tap tests/cli/$*.bats
 
 test-python: $(TOOLS)
 	$(WITH_TOOLS) $(PYTHON) -m pytest -q tests/python
@@ -116,6 +121,8 @@ fuzzer:
 $(BUILD)/parsers: $(BUILD)/obj/tests/fuzz/parsers.o $(LIBRARY)
 	$(LINK) -fsanitize=fuzzer $(AC_LIBS)
 
+include scripts/install.mk
+
 C_FILES := $(SOURCES) $(wildcard lib/*/*.h tests/unit/*.h tests/unit/*/*.h)
 SHELL_FILES = $(shell grep -rlE '^.!/usr/bin/env (bash|bats)' .ci scripts tests) $(wildcard tests/cli/*.bash)
 
@@ -124,7 +131,7 @@ format:
 
 $(BUILD)/tidy/%.ok: %.c $(wildcard lib/*/*.h) .clang-tidy
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(AC_CFLAGS) -iquote tests/unit -fno-caret-diagnostics
+	@clang-tidy --quiet $< -- $(AC_CFLAGS) -iquote tests/unit -Ilib/api -fno-caret-diagnostics
 	@touch $@
 
 lint: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(SOURCES))

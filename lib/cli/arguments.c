@@ -22,6 +22,8 @@ const ac_option ac_common_options[] = {
     {"verbose", 'v', NULL, "More detail"},
     {"print-config", 0, NULL, "Print the settings in force, and stop"},
     {"help", 'h', NULL, "Print this help, and stop"},
+    {"describe", 0, "FORM",
+     "Print the man page (man), bash completion (bash) or all keys (keys), and stop"},
     {"version", 0, NULL, "Print the version, and stop"},
     {0},
 };

@@ -6,6 +6,10 @@
 
 enum { PAGE_WIDTH = 96, TERM_WIDTH = 32 };
 
+const char ac_input_note[] = "An INPUT of - or none is standard input.";
+const char ac_exit_statuses[] =
+    "0 done, 1 bad data or I/O, 2 bad usage or config, 3 tau cannot be met.";
+
 /* Appends a paragraph that starts at column `indent` and keeps that margin. */
 static void append_wrapped(ac_buffer *out, const char *text, int indent) {
     for (int column = indent; *text; text += strspn(text, " ")) {
@@ -21,14 +25,16 @@ static void append_wrapped(ac_buffer *out, const char *text, int indent) {
     ac_buffer_printf(out, "\n");
 }
 
-static void append_entry(ac_buffer *out, const ac_buffer *term, const char *text) {
-    ac_buffer_printf(out, "  %-*s", TERM_WIDTH - 2, ac_buffer_text(term));
-    if (term->size > TERM_WIDTH - 4)
+static void append_entry(ac_buffer *out, const char *term, const char *text) {
+    ac_buffer_printf(out, "  %-*s", TERM_WIDTH - 2, term);
+    if (strlen(term) > TERM_WIDTH - 4)
         ac_buffer_printf(out, "\n%*s", TERM_WIDTH, "");
     append_wrapped(out, text, TERM_WIDTH);
 }
 
-static void append_options(ac_buffer *out, const ac_tool *tool, ac_keys keys) {
+void ac_list_options(ac_buffer *out, const ac_tool *tool, ac_entry_writer *write) {
+    AC_SCRATCH arena = {0};
+    ac_keys keys = ac_tool_keys(tool, &arena);
     const ac_option *option;
     for (size_t i = 0; (option = ac_tool_option(tool, i)); i++) {
         if (strcmp(option->name, "tau") == 0 && !ac_keys_include(keys, "diversity.tau"))
@@ -37,11 +43,13 @@ static void append_options(ac_buffer *out, const ac_tool *tool, ac_keys keys) {
         if (option->letter)
             ac_buffer_printf(&term, "-%c, ", option->letter);
         ac_buffer_printf(&term, "--%s %s", option->name, option->argument ? option->argument : "");
-        append_entry(out, &term, option->help);
+        write(out, ac_buffer_text(&term), option->help);
     }
 }
 
-static void append_keys(ac_buffer *out, ac_keys keys) {
+void ac_list_keys(ac_buffer *out, const ac_tool *tool, ac_entry_writer *write) {
+    AC_SCRATCH arena = {0};
+    ac_keys keys = ac_tool_keys(tool, &arena);
     const ac_field *field;
     for (size_t i = 0; (field = ac_schema_field(ac_all_sections, i)); i++) {
         if (!ac_keys_include(keys, field->key))
@@ -55,13 +63,11 @@ static void append_keys(ac_buffer *out, ac_keys keys) {
             ac_field_describe(field, &text);
             ac_buffer_printf(&text, ")");
         }
-        append_entry(out, &term, ac_buffer_text(&text));
+        write(out, ac_buffer_text(&term), ac_buffer_text(&text));
     }
 }
 
 void ac_append_help(ac_buffer *out, const ac_tool *tool) {
-    AC_SCRATCH arena = {0};
-    ac_keys keys = ac_tool_keys(tool, &arena);
     ac_buffer_printf(out, "%s: %s\n\nUsage: %s [OPTION]... [INPUT]...\n\n", tool->name,
                      tool->summary, tool->name);
     append_wrapped(out, tool->description, 0);
@@ -72,11 +78,8 @@ void ac_append_help(ac_buffer *out, const ac_tool *tool) {
         line += length;
     }
     ac_buffer_printf(out, "\nOptions:\n");
-    append_options(out, tool, keys);
+    ac_list_options(out, tool, append_entry);
     ac_buffer_printf(out, "\nKeys for -s and -c, with their defaults:\n");
-    append_keys(out, keys);
-    ac_buffer_printf(
-        out,
-        "\nAn INPUT of - or none is standard input.\n"
-        "Exit status: 0 done, 1 bad data or I/O, 2 bad usage or config, 3 tau cannot be met.\n");
+    ac_list_keys(out, tool, append_entry);
+    ac_buffer_printf(out, "\n%s\nExit status: %s\n", ac_input_note, ac_exit_statuses);
 }

@@ -7,6 +7,7 @@
 #include "base/threads.h"
 #include "base/version.h"
 #include "cli/arguments.h"
+#include "cli/describe.h"
 #include "cli/help.h"
 #include "cli/report_text.h"
 #include "linalg/blas.h"
@@ -101,6 +102,10 @@ static bool run_tool(ac_run *run, int argc, char **argv, ac_error *error) {
     AC_BUFFER text = {0};
     if (!ac_parse_arguments(run, argc, argv, error))
         return false;
+    const char *form = ac_run_option(run, "describe");
+    if (form)
+        return ac_append_description(&text, run->tool, form, error) &&
+               ac_write_file("-", &text, error);
     if (ac_run_option(run, "help"))
         ac_append_help(&text, run->tool);
     else if (ac_run_option(run, "version"))

@@ -27,28 +27,15 @@ static bool round_moved_rows(ac_matrix rows, ac_matrix original, ac_element type
     return true;
 }
 
-/* A turn by the same angle moves a long row further. */
-static void set_masses(ac_matrix rows, float *masses) {
-    double longest = 0;
-    for (size_t i = 0; i < rows.rows; i++)
-        longest = fmax(longest, ac_norm(ac_row(rows, i), rows.cols));
-    for (size_t i = 0; i < rows.rows; i++)
-        masses[i] = (float)fmax(pow(ac_norm(ac_row(rows, i), rows.cols) / longest, 2), 1e-6);
-}
-
 /* Rounding to 16 bits pushes about half of the tight pairs back over tau, so each attempt aims
  * further below it. */
 static json_t *separate_and_round(const char *name, ac_matrix rows, ac_matrix original,
                                   ac_projection task, double *before, ac_error *error) {
-    AC_SCRATCH arena = {0};
-    float *masses = AC_NEW(&arena, float, rows.rows);
-    if (!ac_arena_check(&arena, error))
-        return NULL;
-    set_masses(rows, masses);
+
     double margin = 0, lowest = 1;
     for (int attempt = 0; attempt < MAX_ATTEMPTS && margin <= task.tau; attempt++) {
         memcpy(rows.data, original.data, ac_matrix_bytes(rows));
-        if (!ac_separate_nearest(rows, task.tau - margin, masses, before, error)) {
+        if (!ac_separate_nearest(rows, task.tau - margin, before, error)) {
             if (attempt == 0 || error->status != AC_TAU_UNMET)
                 return NULL;
             break;

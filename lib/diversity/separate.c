@@ -219,7 +219,16 @@ bool ac_separate(ac_matrix rows, double tau, const float *masses, ac_error *erro
     return separate(rows, tau, masses, false, &(double){0}, error);
 }
 
-bool ac_separate_nearest(ac_matrix rows, double tau, const float *masses, double *before,
-                         ac_error *error) {
+bool ac_separate_nearest(ac_matrix rows, double tau, double *before, ac_error *error) {
+    AC_SCRATCH arena = {0};
+    float *masses = AC_NEW(&arena, float, rows.rows);
+    if (!masses)
+        return ac_fail_memory(error);
+    /* A turn by the same angle moves a long row further. */
+    double longest = 0;
+    for (size_t i = 0; i < rows.rows; i++)
+        longest = fmax(longest, ac_norm(ac_row(rows, i), rows.cols));
+    for (size_t i = 0; i < rows.rows; i++)
+        masses[i] = (float)fmax(pow(ac_norm(ac_row(rows, i), rows.cols) / longest, 2), 1e-6);
     return separate(rows, tau, masses, true, before, error);
 }

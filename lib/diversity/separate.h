@@ -10,10 +10,9 @@
  * naming the coherence reached, the rows are unchanged. */
 bool ac_separate(ac_matrix rows, double tau, const float *masses, ac_error *error);
 
-/* The same with more care to find the nearest such rows, which matters where they move far. If any
- * has to move, it writes the coherence that they had. */
-bool ac_separate_nearest(ac_matrix rows, double tau, const float *masses, double *before,
-                         ac_error *error);
+/* The same with more care to find the nearest such rows in the Frobenius norm, which matters where
+ * they move far. If any has to move, it writes the coherence that they had. */
+bool ac_separate_nearest(ac_matrix rows, double tau, double *before, ac_error *error);
 
 /* Turns rows, keeping their lengths, to the lowest coherence that ac_pack() finds. */
 bool ac_minimize_coherence(ac_matrix rows, double effort, ac_error *error);

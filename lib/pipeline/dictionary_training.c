@@ -8,7 +8,7 @@
 
 #define HELD_OUT_SHARE 0.02
 
-static ac_learning_task read_task(const ac_config *config) {
+ac_learning_task ac_read_learning_task(const ac_config *config) {
     ac_learning_task task = {.seed = ac_config_seed(config)};
     ac_config_read(config, &ac_dictionary_section, &task.dictionary);
     ac_config_read(config, &ac_coding_section, &task.coding);
@@ -21,7 +21,7 @@ static json_t *constraints_of(const ac_learning_task *task) {
 }
 
 bool ac_check_dictionary_config(const ac_config *config, ac_error *error) {
-    ac_learning_task task = read_task(config);
+    ac_learning_task task = ac_read_learning_task(config);
     if (task.diversity.penalty == AC_PENALTY_DC)
         return ac_fail(
             error, AC_BAD_USAGE,
@@ -63,7 +63,7 @@ static void hold_out(const ac_config *config, ac_learning_task *task) {
 }
 
 bool ac_train_dictionary(const ac_training *training, ac_model_file *file, ac_error *error) {
-    ac_learning_task task = read_task(training->config);
+    ac_learning_task task = ac_read_learning_task(training->config);
     const ac_header *header = &training->data->header;
     AC_MODEL start = {0};
     AC_TABLE table = {0}, validation = {0};

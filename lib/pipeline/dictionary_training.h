@@ -3,6 +3,10 @@
 #define AC_PIPELINE_DICTIONARY_TRAINING_H
 
 #include "pipeline/training.h"
+#include "sparse/learn.h"
+
+/* The settings, without any rows. */
+ac_learning_task ac_read_learning_task(const ac_config *config);
 
 /* The `check` and `train` of ac_dictionary_kind. */
 bool ac_check_dictionary_config(const ac_config *config, ac_error *error);

@@ -83,3 +83,7 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
     ac-sc-train -c dictionary.yaml patches.acs --checkpoint "$BATS_TEST_TMPDIR/state" --resume |
         ac-inspect --json | holds '.matrices[0] | .rows == 3 and .coherence <= 0.500001'
 }
+
+@test "the page of keys is current" {
+    ac-eval --describe keys | cmp - "$ROOT/docs/keys.md"
+}

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Tables and LIBSVM files as they meet a model. tests/python compares each format with its owner.
-load helpers
+# shellcheck source=tests/cli/helpers.bash
+source "$BATS_TEST_DIRNAME/helpers.bash"
 
 @test "CSV columns are matched to the model's by name" {
     { echo a,b,c,d,kind && labelled 200; } >train.csv

@@ -1,7 +1,8 @@
 #!/usr/bin/env bats
 # Whatever stops a writer, its output is whole or absent. tests/unit/format/damage.c cuts and damages
 # the files that are read.
-load helpers
+# shellcheck source=tests/cli/helpers.bash
+source "$BATS_TEST_DIRNAME/helpers.bash"
 
 # One command for each tool and format; every one writes over 1 KB to the name that follows it.
 writers() {

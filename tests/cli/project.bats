@@ -1,10 +1,12 @@
 #!/usr/bin/env bats
-load helpers
+# shellcheck source=tests/cli/helpers.bash
+source "$BATS_TEST_DIRNAME/helpers.bash"
 
 @test "a table is projected once, and then left as it is" {
     rows 30 10 | ac-project -q --tau 0.45 -o once.npy --json |
         holds '.matrices[0] | .coherence <= 0.450001 and .coherence_before > 0.7 and .rows_moved > 0'
-    ac-project --tau 0.45 <once.npy 2>messages | cmp - once.npy
+    ac-project --tau 0.45 <once.npy >twice.npy 2>messages
+    cmp once.npy twice.npy
     grep -q 'left as it was' messages
 }
 

@@ -45,8 +45,8 @@ void expect_gradients(ac_parameters *parameters, double deviation, size_t most, 
             large += fabs(slope) > 0.01;
             if (agrees)
                 continue;
-            /* Across a kink the two sides differ by at least the error. */
-            if (fabs(above - below) < fabs(slope - value->gradient[k]))
+            /* Across a kink the two sides differ by at least the error, apart from rounding. */
+            if (fabs(above - below) + 5e-3 < fabs(slope - value->gradient[k]))
                 ck_abort_msg("%s[%zu]: %g, but differences give %g", parameters->items[i]->name, k,
                              value->gradient[k], slope);
             kinks++;

@@ -1,13 +1,18 @@
 #include "sparse/learn.h"
+#include "linalg/cpu.h"
 #include "support.h"
 
 /* Learns under the YAML settings, checks tau, and returns the objective. */
+/* If a test sets these, the atoms start there. */
+static ac_matrix start;
+
 static double learn(const char *yaml, ac_matrix samples, ac_matrix *atoms) {
     const ac_config *config = config_from(yaml);
     ac_learning_task task = {.samples = samples};
     ac_config_read(config, &ac_dictionary_section, &task.dictionary);
     ac_config_read(config, &ac_coding_section, &task.coding);
     ac_config_read(config, &ac_diversity_section, &task.diversity);
+    task.start = start;
     *atoms = ac_matrix_new(&pool, task.dictionary.atoms, samples.cols);
     json_auto_t *report = json_object();
     AC_JOURNAL journal = {0};
@@ -51,10 +56,13 @@ static ac_matrix crowded_samples(void) {
     ac_matrix planted = random_units(6, 8);
     for (size_t i = 0; i < planted.rows; i++)
         ac_row(planted, i)[0] += 1;
+    start = planted; /* from random samples, rounding decides among the local minima */
     return mixtures(planted, 128, 1);
 }
 
-TEST(tight_pairs_all_pairs_and_dual_reach_the_same_objective) {
+REPEATED_TEST(tight_pairs_all_pairs_and_dual_reach_the_same_objective, AC_CODE_LEVELS) {
+    ac_limit_code(round);
+    rng = ac_random_for(0, "one problem", 0);
     ac_matrix samples = crowded_samples(), atoms;
 #define SMALL "dictionary: {atoms: 6, steps: 4000, batch: 128}\ncoding: {lambda: 0.4}\n"
     double unconstrained = learn(SMALL, samples, &atoms);
@@ -63,6 +71,7 @@ TEST(tight_pairs_all_pairs_and_dual_reach_the_same_objective) {
     NEAR(learn(SMALL "diversity: {tau: 0.3, solver: admm, pairs: tight}", samples, &atoms), all,
          1e-3 * all);
     NEAR(learn(SMALL "diversity: {tau: 0.3, solver: dual}", samples, &atoms), all, 1e-3 * all);
+    start = (ac_matrix){0};
 }
 
 TEST(penalized_lengths_reach_their_closed_form) {
