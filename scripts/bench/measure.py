@@ -17,7 +17,6 @@ CONFIGS = HERE.parents[1] / "configs"
 FASHION = Path("/usr/share/datasets/fashion-mnist")
 IMAGES, LABELS = FASHION / "train-images-idx3-ubyte.gz", FASHION / "train-labels-idx1-ubyte.gz"
 CIFAR, CIFAR_TEST = "cifar10/data_batch_1.bin.gz", "cifar10/test_batch_first2000.bin.gz"
-QUESTIONS = "cloze/cnn/training"
 
 Result = dict[str, Any]
 
@@ -102,6 +101,13 @@ def agree(what: str, ours: float, theirs: float, tolerance: float, digits: int =
     if not abs(ours - theirs) <= tolerance:
         raise RuntimeError(f"the answers differ: {what} {ours} against {theirs}")
     return f"{what} {ours:.{digits}f} / {theirs:.{digits}f}"
+
+
+def typical_questions(data: Path) -> list[Path]:
+    """Three batches of middling length, as bucketing would make them, so padding costs little."""
+    files = sorted((data / "cloze/cnn/training").iterdir())
+    files.sort(key=lambda path: len(path.read_text().split("\n\n")[1].split()))
+    return files[len(files) // 2 - 72 :][:144]
 
 
 def is_installed(module: str) -> bool:

@@ -12,7 +12,6 @@ from measure import (
     CONFIGS,
     IMAGES,
     LABELS,
-    QUESTIONS,
     Result,
     Row,
     in_turns,
@@ -21,6 +20,7 @@ from measure import (
     run,
     script,
     tool,
+    typical_questions,
     versus,
 )
 
@@ -40,7 +40,7 @@ class Network:
     key: str
     target: float
     rounds: int
-    steps: int  # in a timed run
+    steps: int  # in a timed run, with the first, which does not count
     constrained_steps: int
 
     def command(self, data: Path) -> list[object]:
@@ -49,7 +49,7 @@ class Network:
         if self.key == "bidaf":
             # In the files' order, so that both sides see the same batches.
             order = "train={shuffle: false, validation: 0}"
-            return ["-c", CONFIGS / "cnn-dailymail.yaml", "-s", order, data / QUESTIONS]
+            return ["-c", CONFIGS / "cnn-dailymail.yaml", "-s", order, *typical_questions(data)]
         config = "cifar-small.yaml" if self.key == "wrn-16-2" else "cifar10.yaml"
         return ["-c", CONFIGS / config, data / CIFAR]
 
@@ -105,8 +105,8 @@ class Network:
 
 
 NETWORKS = [
-    Network("MLP 4 x 1024", "mlp", 1.2, 3, 60, 2350),
-    Network("WRN-16-2", "wrn-16-2", 1.3, 3, 12, 40),
+    Network("MLP 4 x 1024", "mlp", 1.2, 5, 50, 2350),
+    Network("WRN-16-2", "wrn-16-2", 1.3, 5, 7, 40),
     Network("WRN-28-10", "wrn-28-10", 1.5, 1, 2, 0),
     Network("BiDAF", "bidaf", 1.5, 3, 3, 8),
 ]

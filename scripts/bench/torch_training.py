@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from measure import CIFAR, CIFAR_TEST, IMAGES, LABELS, QUESTIONS
+from measure import CIFAR, CIFAR_TEST, IMAGES, LABELS, typical_questions
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
 from torch_models import Question, Reader, WideResNet
@@ -54,7 +54,7 @@ def cifar_steps(model: nn.Module, data: Path) -> Iterator[Step]:
 def reader_steps(model: nn.Module, questions: list[Question]) -> Iterator[Step]:
     batches = [questions[first : first + 48] for first in range(0, len(questions), 48)]
     while True:
-        for batch in batches[:1] + batches:  # the first one is the warm-up
+        for batch in batches:
             yield len(batch), model(batch)
 
 
@@ -67,7 +67,7 @@ def torch_side(name: str, data: Path) -> tuple[nn.Module, torch.optim.Optimizer,
         rule = torch.optim.SGD(model.parameters(), 0.05, 0.9, weight_decay=1e-4, fused=True)
         return model, rule, mlp_steps(model)
     if name == "bidaf":
-        parts = [path.read_text().split("\n\n") for path in sorted((data / QUESTIONS).iterdir())]
+        parts = [path.read_text().split("\n\n") for path in typical_questions(data)]
         questions = [Question(part[1].split(), part[2].split(), part[3]) for part in parts]
         row: Callable[[str], int] = lambda word: hash(word) % 10000  # noqa: E731
         model = Reader(row, 10000, 100, 100, 100, 0.2)
@@ -95,7 +95,7 @@ def take_steps(rule: torch.optim.Optimizer, steps: Iterator[Step], count: int) -
 def time_torch(name: str, data: Path, count: int) -> float:
     _, rule, steps = torch_side(name, data)
     take_steps(rule, steps, 1)
-    return take_steps(rule, steps, count)
+    return take_steps(rule, steps, count - 1)
 
 
 def torch_accuracy(data: Path) -> float:
@@ -120,6 +120,7 @@ def main() -> None:
     parser.add_argument("--steps", type=int, help="to time; without it, WRN-16-2's accuracy")
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
+    torch.set_flush_denormal(True)
     torch.manual_seed(0)
     if options.steps:
         print(json.dumps({"rate": time_torch(options.model, options.data, options.steps)}))
