@@ -24,9 +24,15 @@ bool ac_csr_add_row(ac_csr *csr, ac_sparse_row row, ac_error *error) {
 }
 
 bool ac_csr_append(ac_csr *csr, const ac_csr *more, ac_error *error) {
+    if (!ac_csr_reserve(csr, csr->rows + more->rows, csr->entries + more->entries, error))
+        return false;
     for (size_t row = 0; row < more->rows; row++)
-        if (!ac_csr_add_row(csr, ac_csr_row(more, row), error))
-            return false;
+        csr->ends[csr->rows++] = (uint32_t)csr->entries + more->ends[row];
+    if (more->entries) {
+        memcpy(csr->columns + csr->entries, more->columns, more->entries * sizeof *csr->columns);
+        memcpy(csr->values + csr->entries, more->values, more->entries * sizeof *csr->values);
+    }
+    csr->entries += more->entries;
     return true;
 }
 

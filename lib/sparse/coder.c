@@ -14,6 +14,8 @@
 
 /* Samples in one product with the atoms. */
 enum { BLOCK = 96 };
+/* Several parts for each thread keep all busy, also when one CPU is slower. */
+enum { PARTS = 16 };
 /* A Gram matrix of 64 MB. A larger one is no faster to read than its rows are to work out. */
 enum { MAX_GRAM_ATOMS = 4096 };
 
@@ -22,7 +24,7 @@ typedef struct {
     ac_gramless gramless;                   /* without */
     ac_matrix correlations;
     ac_coding_totals totals;
-    ac_csr codes; /* for parallel encoding */
+    ac_csr parts[PARTS]; /* for parallel encoding; any thread may fill them */
 } workspace;
 
 struct ac_coder {
@@ -80,7 +82,8 @@ void ac_coder_free(ac_coder **coder) {
     if (!*coder)
         return;
     for (int thread = 0; thread < (*coder)->threads; thread++)
-        ac_csr_free(&(*coder)->workspaces[thread].codes);
+        for (size_t part = 0; part < PARTS; part++)
+            ac_csr_free(&(*coder)->workspaces[thread].parts[part]);
     ac_arena_free(&(*coder)->arena);
     free(*coder);
     *coder = NULL;
@@ -195,27 +198,28 @@ bool ac_coder_encode(ac_coder *coder, int thread, ac_matrix samples, ac_csr *cod
 }
 
 bool ac_coder_encode_parallel(ac_coder *coder, ac_matrix samples, ac_csr *codes, ac_error *error) {
-    size_t threads = (size_t)coder->threads,
-           share = ac_round_up((samples.rows + threads - 1) / threads, BLOCK);
+    size_t share = ac_round_up(samples.rows / (PARTS * (size_t)coder->threads) + 1, BLOCK),
+           parts = (samples.rows + share - 1) / share;
     bool ok = true;
-#pragma omp parallel for num_threads(coder->threads)
-    for (size_t part = 0; part < threads; part++) {
-        ac_csr *own = &coder->workspaces[part].codes;
+#pragma omp parallel for schedule(dynamic) num_threads(coder->threads)
+    for (size_t part = 0; part < parts; part++) {
+        ac_csr *own = &coder->workspaces[part / PARTS].parts[part % PARTS];
+        ac_csr filling = *own; /* neighbouring parts share a line of the cache */
         ac_error failure;
-        ac_csr_clear(own);
-        if (part * share < samples.rows &&
-            !ac_coder_encode(coder, (int)part, ac_row_range(samples, part * share, share), own,
-                             &failure)) {
+        ac_csr_clear(&filling);
+        if (!ac_coder_encode(coder, omp_get_thread_num(),
+                             ac_row_range(samples, part * share, share), &filling, &failure)) {
 #pragma omp critical
             {
                 ok = false;
                 *error = failure;
             }
         }
+        *own = filling;
     }
     ac_csr_clear(codes);
-    for (size_t part = 0; ok && part < threads; part++)
-        ok = ac_csr_append(codes, &coder->workspaces[part].codes, error);
+    for (size_t part = 0; ok && part < parts; part++)
+        ok = ac_csr_append(codes, &coder->workspaces[part / PARTS].parts[part % PARTS], error);
     return ok;
 }
 

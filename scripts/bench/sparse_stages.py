@@ -64,7 +64,9 @@ def compare(
         raise RuntimeError(f"{name}: inexact codes: {ours}")
     exact = f"{ours['nonzeros']:.1f} nonzeros, KKT residual {ours['kkt_residual']:.0e}"
     for theirs in peers:
-        check = agree("objective", ours["objective"], theirs["objective"], 1e-3 * ours["objective"])
+        # Among many alike atoms, rounding changes some of a greedy method's choices.
+        tolerance = (1e-3 if method == "lasso" else 5e-3) * ours["objective"]
+        check = agree("objective", ours["objective"], theirs["objective"], tolerance)
         yield versus(name, "SPAMS", ours, theirs, target, check)
     if floor or not peers:
         against = f"SGEMM floor: {rate(ours['floor_rate'])}"
@@ -179,7 +181,7 @@ def projection(_: Path) -> Iterator[Row]:
 
 def coding_threads(data: Path) -> Iterator[Row]:
     command = "coding", data / "sift" / "dictionary512.npy", sift(data, "train"), "lasso", 0.15
-    one, two = in_turns(3, partial(run, *command, 1), partial(run, *command, 2))
+    one, two = in_turns(5, partial(run, *command, 1), partial(run, *command, 2))
     check = f"SGEMM itself gains {two['floor_rate'] / one['floor_rate']:.2f}"
     yield Row(
         "Lasso on two threads",
