@@ -87,3 +87,10 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 @test "the page of keys is current" {
     ac-eval --describe keys | cmp - "$ROOT/docs/keys.md"
 }
+
+@test "-v names the BLAS kernel, and warns of one far below the CPU" {
+    run env OPENBLAS_CORETYPE=Prescott ac-inspect -v "$FIXTURES/v1/codes.acs"
+    [[ $output == *OpenBLAS* ]]
+    [[ $output == *avx*Prescott* ]] || skip "this CPU or this OpenBLAS has no such choice"
+    [[ $output == *"set OPENBLAS_CORETYPE="* ]]
+}
