@@ -222,13 +222,16 @@ bool ac_separate(ac_matrix rows, double tau, const float *masses, ac_error *erro
 bool ac_separate_nearest(ac_matrix rows, double tau, double *before, ac_error *error) {
     AC_SCRATCH arena = {0};
     float *masses = AC_NEW(&arena, float, rows.rows);
-    if (!masses)
-        return ac_fail_memory(error);
+    double *lengths = AC_NEW(&arena, double, rows.rows);
+    if (!ac_arena_check(&arena, error))
+        return false;
     /* A turn by the same angle moves a long row further. */
     double longest = 0;
+    for (size_t i = 0; i < rows.rows; i++) {
+        lengths[i] = ac_norm(ac_row(rows, i), rows.cols);
+        longest = fmax(longest, lengths[i]);
+    }
     for (size_t i = 0; i < rows.rows; i++)
-        longest = fmax(longest, ac_norm(ac_row(rows, i), rows.cols));
-    for (size_t i = 0; i < rows.rows; i++)
-        masses[i] = (float)fmax(pow(ac_norm(ac_row(rows, i), rows.cols) / longest, 2), 1e-6);
+        masses[i] = (float)fmax(pow(lengths[i] / longest, 2), 1e-6);
     return separate(rows, tau, masses, true, before, error);
 }
