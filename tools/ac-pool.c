@@ -8,8 +8,9 @@ int main(int argc, char **argv) {
     const ac_tool tool = {
         .name = "ac-pool",
         .summary = "one spatial-pyramid vector for each image",
-        .description = "Takes the largest |code| of each atom in each cell of a pyramid, for each "
-                       "patch size apart, and scales the result to length 1.",
+        .description =
+            "Takes the largest or the mean |code| of each atom in each cell of a pyramid, for each "
+            "patch size apart, and scales the result to length 1.",
         .examples = "ac-sift train.tsv | ac-encode -m dict.safetensors | ac-pool -o pooled.acs",
         .keys = AC_KEYS("pool"),
         .options = AC_OPTIONS(ac_data_output_options),

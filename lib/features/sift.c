@@ -15,6 +15,8 @@ static const ac_field fields[] = {
      .help = "The side of a patch in pixels, a multiple of 4; several sizes are pooled apart"},
     {"sift.root", AC_BOOLEAN_FIELD, AT(root), "false",
      .help = "RootSIFT: the square root of the L1-normalized descriptor"},
+    {"sift.mirror", AC_BOOLEAN_FIELD, AT(mirror), "false",
+     .help = "Also describe the mirror image, so that a pooled vector ignores left and right"},
 };
 const ac_section ac_sift_section = AC_SECTION(fields);
 
@@ -167,8 +169,8 @@ static void set_weights(sift_pass *pass) {
     }
 }
 
-bool ac_sift(const ac_sift_settings *settings, const ac_image *image, ac_record *descriptors,
-             ac_error *error) {
+static bool add_descriptors(const ac_sift_settings *settings, const ac_image *image,
+                            ac_record *descriptors, ac_error *error) {
     for (size_t scale = 0; scale < settings->patch.count; scale++) {
         if (!ac_require_patch_fits(image, settings->patch.values[scale], error))
             return false;
@@ -195,4 +197,21 @@ bool ac_sift(const ac_sift_settings *settings, const ac_image *image, ac_record 
         describe(&pass);
     }
     return true;
+}
+
+bool ac_sift(const ac_sift_settings *settings, const ac_image *image, ac_record *descriptors,
+             ac_error *error) {
+    if (!add_descriptors(settings, image, descriptors, error))
+        return false;
+    if (!settings->mirror)
+        return true;
+    AC_SCRATCH arena = {0};
+    size_t width = image->width, height = image->height;
+    ac_image mirrored = {width, height, 1, .pixels = AC_NEW(&arena, float, width *height)};
+    if (!ac_arena_check(&arena, error))
+        return false;
+    for (size_t y = 0; y < height; y++)
+        for (size_t x = 0; x < width; x++)
+            mirrored.pixels[y * width + x] = image->pixels[y * width + width - 1 - x];
+    return add_descriptors(settings, &mirrored, descriptors, error);
 }

@@ -10,7 +10,7 @@ enum { AC_SIFT_BINS = 4, AC_SIFT_ORIENTATIONS = 8, AC_SIFT_SIZE = 128 };
 typedef struct {
     size_t step;
     ac_counts patch;
-    bool root;
+    bool root, mirror;
 } ac_sift_settings;
 
 extern const ac_section ac_sift_section;
@@ -19,7 +19,7 @@ bool ac_sift_check(const ac_sift_settings *settings, ac_error *error);
 
 /* Fills an empty record with the descriptors of a one-channel image, patch size by patch size. A
  * descriptor is indexed by (bin row, bin column, orientation), and has length 1 unless its patch
- * is flat. */
+ * is flat. With `mirror`, those of the mirror image follow, at their places in it. */
 bool ac_sift(const ac_sift_settings *settings, const ac_image *image, ac_record *descriptors,
              ac_error *error);
 

@@ -8,6 +8,7 @@
 #include "features/sift.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 typedef struct {
     ac_stage base;
@@ -51,9 +52,16 @@ static void release_images(ac_stage *base) {
         ac_image_free(&stage->images[thread]);
 }
 
-/* A stage's entry in the lineage: {"sift": {"step": 8, ...}}. */
+/* A stage's entry in the lineage: {"sift": {"step": 8, ...}}. Files that do not name the optional
+ * keys were made with their defaults, so a default is left out. */
 static json_t *lineage_of(const ac_config *config, const char *section) {
-    return ac_config_resolve(config, AC_KEYS(section));
+    static const char *const optional[] = {"sift.mirror", "pool.method", "pool.balance"};
+    json_t *lineage = ac_config_resolve(config, AC_KEYS(section));
+    for (size_t i = 0; i < AC_COUNT(optional); i++)
+        if (json_equal(ac_config_lookup(lineage, optional[i]),
+                       json_object_get(config->presets, optional[i])))
+            json_object_del(json_object_get(lineage, section), strchr(optional[i], '.') + 1);
+    return lineage;
 }
 
 static image_stage *add_image_stage(ac_chain *chain, const ac_config *config, ac_content content,
@@ -111,10 +119,9 @@ static bool pool_image(ac_stage *base, int thread, const ac_record *in, ac_recor
         return ac_fail(error, AC_BAD_DATA,
                        "%s: its rows have labels of their own, so they cannot be pooled",
                        ac_buffer_text(&in->key));
-    if (!ac_record_resize(out, 1, base->header.cols, error))
-        return false;
-    ac_pool(&stage->settings, stage->scales, in, out->values);
-    return ac_record_copy_names(out, in, error);
+    return ac_record_resize(out, 1, base->header.cols, error) &&
+           ac_pool(&stage->settings, stage->scales, in, out->values, error) &&
+           ac_record_copy_names(out, in, error);
 }
 
 bool ac_add_pool(ac_chain *chain, const ac_config *config, ac_error *error) {

@@ -42,7 +42,7 @@ REPEATED_TEST(descriptors_and_positions_match_vlfeat, 6) {
 
 TEST(vector_code_matches_plain_code) {
     ac_image image = textured_image(83, 57);
-    ac_sift_settings settings = {4, {2, {8, 24}}, false};
+    ac_sift_settings settings = {4, .patch = {2, {8, 24}}};
     AC_RECORD fast = {0}, plain = {0};
     OK(ac_sift(&settings, &image, &fast, &failure));
     ac_limit_code(AC_PLAIN_CODE);
@@ -63,6 +63,27 @@ TEST(root_sift_is_the_root_of_the_l1_normalized_descriptor) {
         sum += plain.values[i];
     for (size_t i = 0; i < AC_SIFT_SIZE; i++)
         NEAR(root.values[i], sqrt(plain.values[i] / sum), 1e-6);
+}
+
+TEST(mirror_adds_the_descriptors_of_the_mirror_image) {
+    ac_image image = textured_image(43, 30), mirrored = textured_image(43, 30);
+    for (size_t i = 0; i < image.width * image.height; i++)
+        mirrored.pixels[i] = image.pixels[i / 43 * 43 + 42 - i % 43];
+    ac_sift_settings settings = {5, .patch = {2, {8, 16}}};
+    AC_RECORD own = {0}, other = {0}, both = {0};
+    ac_record *halves[] = {&own, &other};
+    OK(ac_sift(&settings, &image, &own, &failure));
+    OK(ac_sift(&settings, &mirrored, &other, &failure));
+    settings.mirror = true;
+    OK(ac_sift(&settings, &image, &both, &failure));
+    size_t rows = own.rows;
+    ck_assert_uint_eq(both.rows, 2 * rows);
+    for (size_t i = 0; i < 2; i++) {
+        ck_assert_mem_eq(both.values + i * rows * AC_SIFT_SIZE, halves[i]->values,
+                         rows * AC_SIFT_SIZE * sizeof(float));
+        ck_assert_mem_eq(both.positions + i * rows, halves[i]->positions,
+                         rows * sizeof(ac_position));
+    }
 }
 
 TEST(a_flat_image_gives_zeros_and_a_small_one_an_error) {
