@@ -32,8 +32,8 @@ static bool put(void *context, const ac_record *record, ac_error *error) {
             return false;
         if (record->values[row] == AC_ANSWER_WORD)
             question.answer = word;
-        else if (fwrite(&word, sizeof word, 1, corpus->spool) != 1)
-            return ac_fail_spool(error);
+        else if (!ac_spool_write(corpus->spool, &word, sizeof word, error))
+            return false;
     }
     if (fflush(corpus->spool) != 0)
         return ac_fail_spool(error);
@@ -60,8 +60,7 @@ bool ac_corpus_read(const ac_corpus *corpus, size_t index, uint32_t *words, ac_e
 }
 
 void ac_corpus_free(ac_corpus *corpus) {
-    if (corpus->spool)
-        fclose(corpus->spool);
+    ac_spool_close(&corpus->spool);
     ac_vocabulary_free(&corpus->vocabulary);
     free(corpus->questions);
 }

@@ -1,5 +1,7 @@
 #include "format/output.h"
 
+#include "format/spool.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -147,27 +149,20 @@ bool ac_output_write_buffer(ac_output *output, const ac_buffer *buffer, ac_error
            ac_output_write(output, buffer->data, buffer->size, error);
 }
 
-FILE *ac_temporary_file(void) {
-    const char *folder = getenv("TMPDIR");
-    char name[PATH_MAX];
-    snprintf(name, sizeof name, "%s/aclsm-XXXXXX", folder && *folder ? folder : "/tmp");
-    int descriptor = mkostemp(name, O_CLOEXEC);
-    if (descriptor < 0)
-        return NULL;
-    unlink(name);
-    FILE *file = fdopen(descriptor, "w+");
-    if (!file)
-        close(descriptor);
-    return file;
+bool ac_output_write_spool(ac_output *output, FILE *spool, ac_error *error) {
+    char block[1 << 16];
+    bool ok = ac_spool_rewind(spool, error);
+    for (size_t size; ok && (size = fread(block, 1, sizeof block, spool)) > 0;)
+        ok = ac_output_write(output, block, size, error);
+    return ok && (!ferror(spool) || ac_fail_spool(error));
 }
 
 bool ac_output_allow_rewrite(ac_output *output, ac_error *error) {
     if (output->target[0] || output->destination)
         return true;
-    FILE *spool = ac_temporary_file();
+    FILE *spool = ac_spool_open(error);
     if (!spool)
-        return ac_fail(error, AC_BAD_DATA, "cannot make a temporary file in TMPDIR: %s",
-                       strerror(errno));
+        return false;
     output->destination = output->file;
     output->file = spool;
     return true;
@@ -181,23 +176,20 @@ bool ac_output_rewrite(ac_output *output, size_t offset, const void *bytes, size
            fail_system(output, error);
 }
 
-static bool empty_spool(ac_output *output) {
-    char block[1 << 16];
-    FILE *spool = output->file;
+static bool empty_spool(ac_output *output, ac_error *error) {
+    AC_SPOOL *spool = output->file;
     output->file = output->destination;
     output->destination = NULL;
-    bool ok = fseek(spool, 0, SEEK_SET) == 0;
-    for (size_t size; ok && (size = fread(block, 1, sizeof block, spool)) > 0;)
-        ok = fwrite(block, 1, size, output->file) == size;
-    ok = ok && !ferror(spool);
-    fclose(spool);
-    return ok;
+    return ac_output_write_spool(output, spool, error);
 }
 
 bool ac_output_flush(ac_output *output, ac_error *error) {
-    output->flushed = output->flushed ||
-                      ((!output->destination || empty_spool(output)) && fflush(output->file) == 0 &&
-                       (!output->target[0] || fsync(fileno(output->file)) == 0 || errno == EINVAL));
+    if (output->flushed)
+        return true;
+    if (output->destination && !empty_spool(output, error))
+        return false;
+    output->flushed = fflush(output->file) == 0 &&
+                      (!output->target[0] || fsync(fileno(output->file)) == 0 || errno == EINVAL);
     return output->flushed || fail_system(output, error);
 }
 

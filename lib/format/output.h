@@ -27,6 +27,9 @@ bool ac_output_write(ac_output *output, const void *bytes, size_t size, ac_error
 /* Writes the buffer, unless building it failed. */
 bool ac_output_write_buffer(ac_output *output, const ac_buffer *buffer, ac_error *error);
 
+/* Writes all of a spool. */
+bool ac_output_write_spool(ac_output *output, FILE *spool, ac_error *error);
+
 /* Allows ac_output_rewrite(); call it before any write. A pipe's bytes then wait in a temporary
  * file until the commit. */
 bool ac_output_allow_rewrite(ac_output *output, ac_error *error);
@@ -48,8 +51,5 @@ bool ac_write_json(const char *path, const json_t *value, ac_error *error);
 
 /* Makes a folder and its parents, where they are missing. */
 bool ac_make_folders(const char *path, ac_error *error);
-
-/* An unnamed file in TMPDIR for reading and writing, or NULL with errno set. */
-FILE *ac_temporary_file(void);
 
 #endif

@@ -1,6 +1,9 @@
 #include "format/spool.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -12,10 +15,19 @@ bool ac_fail_spool(ac_error *error) {
 }
 
 FILE *ac_spool_open(ac_error *error) {
-    FILE *spool = ac_temporary_file();
-    if (!spool)
-        ac_fail_spool(error);
-    return spool;
+    const char *folder = getenv("TMPDIR");
+    char name[PATH_MAX];
+    snprintf(name, sizeof name, "%s/aclsm-XXXXXX", folder && *folder ? folder : "/tmp");
+    int descriptor = mkostemp(name, O_CLOEXEC);
+    if (descriptor >= 0)
+        unlink(name);
+    FILE *spool = descriptor >= 0 ? fdopen(descriptor, "w+") : NULL;
+    if (spool)
+        return spool;
+    ac_fail_spool(error);
+    if (descriptor >= 0)
+        close(descriptor);
+    return NULL;
 }
 
 void ac_spool_close(FILE **spool) {
@@ -48,12 +60,4 @@ ac_input *ac_spool_input(FILE *spool, ac_error *error) {
         return ac_input_adopt(dup(fileno(spool)), error);
     ac_fail_spool(error);
     return NULL;
-}
-
-bool ac_spool_copy(FILE *spool, ac_output *output, ac_error *error) {
-    char block[BLOCK];
-    bool ok = ac_spool_rewind(spool, error);
-    for (size_t size; ok && (size = fread(block, 1, BLOCK, spool)) > 0;)
-        ok = ac_output_write(output, block, size, error);
-    return ok && (!ferror(spool) || ac_fail_spool(error));
 }

@@ -4,7 +4,6 @@
 
 #include "base/buffer.h"
 #include "format/input.h"
-#include "format/output.h"
 
 #include <stdio.h>
 
@@ -23,9 +22,6 @@ FILE *ac_spool_of(ac_input *input, ac_error *error);
 
 /* Reads a spool from its start; the input outlives it. One such input at a time. */
 ac_input *ac_spool_input(FILE *spool, ac_error *error);
-
-/* Writes all of a spool. */
-bool ac_spool_copy(FILE *spool, ac_output *output, ac_error *error);
 
 /* Fails with the system's reason why a spool cannot be used. */
 bool ac_fail_spool(ac_error *error);

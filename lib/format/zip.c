@@ -130,5 +130,5 @@ bool ac_zip_write(ac_output *output, const ac_zip_entry *entries, size_t count, 
     for (size_t i = 0; ok && i < count; i++)
         ok = pack(zip, &entries[i], error);
     bool closed = zipClose(zip, NULL) == ZIP_OK;
-    return ok && (closed || ac_fail_spool(error)) && ac_spool_copy(archive, output, error);
+    return ok && (closed || ac_fail_spool(error)) && ac_output_write_spool(output, archive, error);
 }

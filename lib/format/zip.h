@@ -3,6 +3,7 @@
 #define AC_FORMAT_ZIP_H
 
 #include "base/strings.h"
+#include "format/output.h"
 #include "format/spool.h"
 
 bool ac_zip_matches(const char *head, size_t size);
