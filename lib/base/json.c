@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static int append_piece(const char *bytes, size_t size, void *buffer) {
@@ -50,6 +51,19 @@ double ac_json_get_number(const json_t *object, const char *key) {
 size_t ac_json_get_count(const json_t *object, const char *key) {
     json_int_t count = json_integer_value(json_object_get(object, key));
     return count > 0 ? (size_t)count : 0;
+}
+
+const char **ac_json_sorted_keys(json_t *object, int (*compare)(const void *, const void *),
+                                 ac_arena *arena) {
+    const char **keys = AC_NEW(arena, const char *, json_object_size(object)), *key;
+    if (!keys)
+        return NULL;
+    size_t count = 0;
+    json_t *value;
+    json_object_foreach (object, key, value)
+        keys[count++] = key;
+    qsort(keys, count, sizeof *keys, compare);
+    return keys;
 }
 
 bool ac_json_describe_difference(ac_buffer *out, const char *path, json_t *here, json_t *other,

@@ -29,6 +29,11 @@ double ac_json_get_number(const json_t *object, const char *key);
 /* A member as a count, or 0 if it is none. */
 size_t ac_json_get_count(const json_t *object, const char *key);
 
+/* An object's keys, which it still owns, sorted into an array that the arena owns. `compare` gets
+ * pointers to two of them, as from qsort(). NULL if memory is short. */
+const char **ac_json_sorted_keys(json_t *object, int (*compare)(const void *, const void *),
+                                 ac_arena *arena);
+
 /* If the two differ, appends "PATH is A here but B THERE" for the first difference and returns
  * true. `path` is where they lie in a larger document, or "". */
 bool ac_json_describe_difference(ac_buffer *out, const char *path, json_t *here, json_t *other,

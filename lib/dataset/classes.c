@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 bool ac_classes_add(ac_classes *classes, const char *name, uint32_t *number, ac_error *error) {
@@ -36,13 +35,11 @@ bool ac_classes_find(ac_classes *classes, const ac_strings *labels, ac_arena *ar
         if (!ac_classes_add(&unsorted, ac_strings_at(labels, i), &number, error))
             return false;
     size_t count = ac_classes_count(&unsorted);
-    const char **names = AC_NEW(&scratch, const char *, count);
+    const char **names = ac_json_sorted_keys(unsorted.numbers, compare_names, &scratch);
     *numbers = AC_NEW(arena, uint32_t, labels->count);
     if (!names || !*numbers)
         return ac_fail_memory(error);
-    for (size_t i = 0; i < count; i++)
-        names[i] = ac_class_name(&unsorted, i);
-    qsort(names, count, sizeof *names, compare_names);
+
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
         ok = ac_classes_add(classes, names[i], &number, error);

@@ -5,7 +5,6 @@
 #include "format/number_text.h"
 #include "format/spool.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* From the first text label on, lines wait in a spool until all names are known. */
@@ -72,19 +71,16 @@ static bool put(ac_writer *writer, const ac_record *record, ac_error *error) {
     return true;
 }
 
+/* Unlike a model's classes, names that are numbers sort as text too. */
 static int by_bytes(const void *left, const void *right) {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
 static bool number_names(ac_writer *writer, json_t *numbers, ac_error *error) {
-    const char **names = AC_NEW(&writer->arena, const char *, json_object_size(numbers)), *name;
-    size_t count = 0;
-    json_t *number;
+    const char **names = ac_json_sorted_keys(numbers, by_bytes, &writer->arena);
     if (!names)
         return ac_fail_memory(error);
-    json_object_foreach (numbers, name, number)
-        names[count++] = name;
-    qsort(names, count, sizeof *names, by_bytes);
+    size_t count = json_object_size(numbers);
     for (size_t i = 0; i < count; i++)
         json_integer_set(json_object_get(numbers, names[i]), (json_int_t)i + 1);
     ac_info("LIBSVM labels are numbers: the %zu classes are numbered in sorted order, and named in "
