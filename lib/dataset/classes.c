@@ -4,13 +4,19 @@
 
 #include <string.h>
 
+bool ac_class_number(const ac_classes *classes, const char *name, uint32_t *number) {
+    const json_t *known = json_object_get(classes->numbers, name);
+    *number = (uint32_t)json_integer_value(known);
+    return known != NULL;
+}
+
 bool ac_classes_add(ac_classes *classes, const char *name, uint32_t *number, ac_error *error) {
+    if (ac_class_number(classes, name, number))
+        return true;
     if (!classes->names)
         *classes = (ac_classes){json_array(), json_object()};
-    const json_t *known = json_object_get(classes->numbers, name);
-    *number = (uint32_t)(known ? (size_t)json_integer_value(known) : ac_classes_count(classes));
-    return known ||
-           (json_array_append_new(classes->names, json_string(name)) == 0 &&
+    *number = (uint32_t)ac_classes_count(classes);
+    return (json_array_append_new(classes->names, json_string(name)) == 0 &&
             json_object_set_new(classes->numbers, name, json_integer(*number)) == 0) ||
            ac_fail_memory(error);
 }

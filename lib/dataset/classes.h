@@ -21,6 +21,9 @@ bool ac_classes_find(ac_classes *classes, const ac_strings *labels, ac_arena *ar
 /* The classes that a model stores as an array of names. */
 bool ac_classes_from_json(ac_classes *classes, const json_t *names, ac_error *error);
 
+/* Writes the number of a name, or returns false if it is unknown. */
+bool ac_class_number(const ac_classes *classes, const char *name, uint32_t *number);
+
 /* Writes the number of a name, which is added if it is new. */
 bool ac_classes_add(ac_classes *classes, const char *name, uint32_t *number, ac_error *error);
 

@@ -55,9 +55,9 @@ static bool number_labels(ac_network_data *data, ac_error *error) {
         return ac_fail_memory(error);
     memcpy(data->labels, own, count * sizeof *own);
     for (size_t i = 0; i < data->held_out.labels.count; i++) {
-        const json_t *number =
-            json_object_get(data->classes.numbers, ac_strings_at(&data->held_out.labels, i));
-        data->labels[count + i] = number ? (uint32_t)json_integer_value(number) : AC_UNKNOWN_CLASS;
+        uint32_t *label = &data->labels[count + i];
+        if (!ac_class_number(&data->classes, ac_strings_at(&data->held_out.labels, i), label))
+            *label = AC_UNKNOWN_CLASS;
     }
     return true;
 }

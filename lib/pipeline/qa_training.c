@@ -89,14 +89,14 @@ static bool take_vector(void *context, const char *text, const float *vector, si
                         ac_error *error) {
     qa_run *run = context;
     ac_vocabulary *vocabulary = &run->corpus.vocabulary;
-    const json_t *number = json_object_get(vocabulary->names.numbers, text);
+    uint32_t number;
     run->vector_size = size;
-    if (!number || vocabulary->words[json_integer_value(number)].vector_row)
+    if (!ac_class_number(&vocabulary->names, text, &number) || vocabulary->words[number].vector_row)
         return true;
     if (!AC_GROW(run->vectors, run->vector_capacity, (vocabulary->vector_count + 1) * size, error))
         return false;
     memcpy(run->vectors + vocabulary->vector_count * size, vector, size * sizeof *vector);
-    ac_give_vector(vocabulary, (size_t)json_integer_value(number));
+    ac_give_vector(vocabulary, number);
     return true;
 }
 
