@@ -32,9 +32,9 @@ bool ac_vocabulary_save(const ac_vocabulary *vocabulary, ac_tensors *tensors, ac
 }
 
 bool ac_vocabulary_load(ac_vocabulary *vocabulary, const ac_tensors *tensors, ac_error *error) {
-    const ac_tensor *tensor = ac_tensors_find(tensors, "vocabulary");
+    const ac_tensor *tensor = ac_tensors_require(tensors, "vocabulary", error);
     if (!tensor)
-        return ac_fail(error, AC_BAD_DATA, "has no tensor 'vocabulary'");
+        return false;
     AC_BUFFER text = {0};
     ac_buffer_append_utf8(&text, tensor->data, tensor->bytes);
     if (!ac_buffer_check(&text, error))

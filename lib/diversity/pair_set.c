@@ -77,9 +77,9 @@ bool ac_pair_set_save(const ac_pair_set *set, const char *name, ac_tensors *tens
 
 bool ac_pair_set_restore(ac_pair_set *set, size_t rows, const char *name, const ac_tensors *tensors,
                          ac_error *error) {
-    const ac_tensor *tensor = ac_tensors_find(tensors, name);
+    const ac_tensor *tensor = ac_tensors_require(tensors, name, error);
     if (!tensor)
-        return ac_fail(error, AC_BAD_DATA, "has no tensor '%s'", name);
+        return false;
     ac_pair_set_free(set);
     for (size_t i = 0; i < tensor->bytes / sizeof(ac_pair); i++) {
         ac_pair pair;

@@ -112,11 +112,9 @@ bool ac_model_file_read(ac_model_file *file, ac_input *input, ac_error *error) {
 
 bool ac_model_file_load(ac_model_file *file, const char *path, ac_error *error) {
     AC_INPUT *input = ac_input_open(path, error);
-    size_t size;
-    const char *head = input ? ac_input_peek(input, 16, &size, error) : NULL;
-    bool ok = head &&
-              (ac_safetensors_matches(head, size) ||
-               ac_fail(error, AC_BAD_DATA, "not a safetensors file")) &&
+    bool is_tensors;
+    bool ok = input && ac_peek_safetensors(input, &is_tensors, error) &&
+              (is_tensors || ac_fail(error, AC_BAD_DATA, "not a safetensors file")) &&
               ac_model_file_read(file, input, error);
     return ok || ac_fail_in(error, "%s", ac_input_name(path));
 }

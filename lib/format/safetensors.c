@@ -30,6 +30,13 @@ bool ac_safetensors_matches(const char *head, size_t size) {
            strchr("\" \n}", head[9]) && head[9];
 }
 
+bool ac_peek_safetensors(ac_input *input, bool *matches, ac_error *error) {
+    size_t size;
+    const char *head = ac_input_peek(input, 16, &size, error);
+    *matches = head && ac_safetensors_matches(head, size);
+    return head != NULL;
+}
+
 bool ac_tensors_add(ac_tensors *tensors, const char *name, const char *type, size_t rank,
                     const size_t *shape, void *data, ac_error *error) {
     ac_tensor tensor = {ac_arena_copy(&tensors->arena, name, strlen(name) + 1),
@@ -141,6 +148,13 @@ bool ac_tensors_read(ac_tensors *tensors, ac_input *input, ac_error *error) {
                    "the file is corrupt: its tensors overlap or leave bytes over");
 }
 
+json_t *ac_tensor_shape_json(const ac_tensor *tensor) {
+    json_t *shape = json_array();
+    for (size_t axis = 0; axis < tensor->array.rank; axis++)
+        json_array_append_new(shape, json_integer((json_int_t)tensor->array.shape[axis]));
+    return shape;
+}
+
 bool ac_tensors_write(const ac_tensors *tensors, ac_output *output, ac_error *error) {
     json_auto_t *header = json_object();
     if (tensors->metadata)
@@ -148,12 +162,9 @@ bool ac_tensors_write(const ac_tensors *tensors, ac_output *output, ac_error *er
     size_t offset = 0;
     for (size_t i = 0; i < tensors->count; offset += tensors->items[i++].bytes) {
         const ac_tensor *tensor = &tensors->items[i];
-        json_t *shape = json_array();
-        for (size_t axis = 0; axis < tensor->array.rank; axis++)
-            json_array_append_new(shape, json_integer((json_int_t)tensor->array.shape[axis]));
-        json_t *entry =
-            json_pack("{sssos[II]}", "dtype", tensor->type, "shape", shape, "data_offsets",
-                      (json_int_t)offset, (json_int_t)offset + (json_int_t)tensor->bytes);
+        json_t *entry = json_pack("{sssos[II]}", "dtype", tensor->type, "shape",
+                                  ac_tensor_shape_json(tensor), "data_offsets", (json_int_t)offset,
+                                  (json_int_t)offset + (json_int_t)tensor->bytes);
         if (json_object_set_new(header, tensor->name, entry) != 0)
             return ac_fail_memory(error);
     }
@@ -177,15 +188,19 @@ const ac_tensor *ac_tensors_find(const ac_tensors *tensors, const char *name) {
     return NULL;
 }
 
-static const ac_tensor *find_numbers(const ac_tensors *tensors, const char *name, ac_error *error) {
+const ac_tensor *ac_tensors_require(const ac_tensors *tensors, const char *name, ac_error *error) {
     const ac_tensor *tensor = ac_tensors_find(tensors, name);
-    if (tensor && tensor->array.type.size && tensor->bytes)
-        return tensor;
     if (!tensor)
         ac_error_set(error, AC_BAD_DATA, "has no tensor '%s'", name);
-    else
-        ac_error_set(error, AC_BAD_DATA, "tensor '%s' is empty, or its type %s is not supported",
-                     name, tensor->type);
+    return tensor;
+}
+
+static const ac_tensor *find_numbers(const ac_tensors *tensors, const char *name, ac_error *error) {
+    const ac_tensor *tensor = ac_tensors_require(tensors, name, error);
+    if (!tensor || (tensor->array.type.size && tensor->bytes))
+        return tensor;
+    ac_error_set(error, AC_BAD_DATA, "tensor '%s' is empty, or its type %s is not supported", name,
+                 tensor->type);
     return NULL;
 }
 

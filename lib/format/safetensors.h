@@ -25,6 +25,9 @@ typedef struct {
 
 bool ac_safetensors_matches(const char *head, size_t size);
 
+/* Sets whether the input starts so, without consuming any of it. */
+bool ac_peek_safetensors(ac_input *input, bool *matches, ac_error *error);
+
 /* Reads a whole file. The tensors come in the order of their data. */
 bool ac_tensors_read(ac_tensors *tensors, ac_input *input, ac_error *error);
 
@@ -42,6 +45,12 @@ bool ac_tensors_add_vector(ac_tensors *tensors, const char *name, float *values,
 
 /* NULL if there is none. */
 const ac_tensor *ac_tensors_find(const ac_tensors *tensors, const char *name);
+
+/* The same, where that is an error. */
+const ac_tensor *ac_tensors_require(const ac_tensors *tensors, const char *name, ac_error *error);
+
+/* As a new array. */
+json_t *ac_tensor_shape_json(const ac_tensor *tensor);
 
 /* Converts some rows of a tensor of numbers, which must be finite. */
 bool ac_tensor_get_rows(const ac_tensor *tensor, size_t first, ac_matrix target, ac_error *error);

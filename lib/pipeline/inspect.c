@@ -83,10 +83,7 @@ static bool inspect_tensors(inspector *state, ac_input *input, ac_error *error) 
     json_t *tensors = json_object(), *described_input = json_object_get(file.facts, "input");
     for (size_t i = 0; i < file.tensors.count; i++) {
         const ac_tensor *tensor = &file.tensors.items[i];
-        json_t *shape = json_array();
-        for (size_t axis = 0; axis < tensor->array.rank; axis++)
-            json_array_append_new(shape, json_integer((json_int_t)tensor->array.shape[axis]));
-        json_object_set_new(tensors, tensor->name, shape);
+        json_object_set_new(tensors, tensor->name, ac_tensor_shape_json(tensor));
     }
     json_object_set_new(report, "tensors", tensors);
     json_object_update_missing(report, file.facts);
@@ -147,13 +144,12 @@ static bool inspect_data(inspector *state, ac_input **input, ac_error *error) {
 bool ac_inspect(const ac_inspection *inspection, ac_error *error) {
     AC_SCOPED(free_inspector)
     inspector state = {inspection, .matrices = json_array(), .label_counts = json_object()};
-    size_t size;
+    bool is_tensors = false;
     /* What cannot be opened here is a folder, or gets its error as data. */
     AC_INPUT *input = ac_input_open(inspection->source.paths[0], error);
-    const char *head = input ? ac_input_peek(input, 16, &size, error) : NULL;
-    if (input && !head)
+    if (input && !ac_peek_safetensors(input, &is_tensors, error))
         return ac_fail_in(error, "%s", ac_source_name(&inspection->source));
-    if (head && ac_safetensors_matches(head, size)) {
+    if (is_tensors) {
         if (inspection->source.count > 1)
             return ac_fail(error, AC_BAD_USAGE, "give one model at a time");
         if (!inspect_tensors(&state, input, error))

@@ -42,11 +42,12 @@ static bool read_foreign_tensors(ac_model_file *file, ac_error *error) {
 }
 
 static bool read_file(ac_model_file *file, const char *path, ac_error *error) {
-    size_t size;
+    bool is_tensors;
     AC_INPUT *input = ac_input_open(path, error);
-    const char *head = input ? ac_input_peek(input, 16, &size, error) : NULL;
-    if (!head || ac_safetensors_matches(head, size))
-        return (head && ac_model_file_read(file, input, error) &&
+    if (!input || !ac_peek_safetensors(input, &is_tensors, error))
+        return ac_fail_in(error, "%s", ac_input_name(path));
+    if (is_tensors)
+        return (ac_model_file_read(file, input, error) &&
                 (file->kind[0] || read_foreign_tensors(file, error))) ||
                ac_fail_in(error, "%s", ac_input_name(path));
     AC_TABLE table = {0};

@@ -229,13 +229,12 @@ bool ac_project_file(const ac_project_request *request, ac_error *error) {
         return ac_fail(error, AC_BAD_USAGE, "give --tau X or --minimize");
     json_object_set(request->report, "matrices", results);
 
-    size_t size;
+    bool is_tensors = false;
     const char *name = ac_source_name(&request->source);
     AC_INPUT *input = request->rows ? NULL : ac_input_open(request->source.paths[0], error);
-    const char *head = input ? ac_input_peek(input, 16, &size, error) : NULL;
-    if (!request->rows && !head)
+    if (!request->rows && (!input || !ac_peek_safetensors(input, &is_tensors, error)))
         return ac_fail_in(error, "%s", name);
-    if (!head || !ac_safetensors_matches(head, size))
+    if (!is_tensors)
         return project_table(&state, &input, error);
     const ac_write_format *format;
     if (request->source.count > 1)
