@@ -9,6 +9,18 @@
 #include <string.h>
 #include <unistd.h>
 
+static const char checkpoint_kind[] = "checkpoint";
+
+bool ac_is_checkpoint(const ac_model_file *file) {
+    return strcmp(file->kind, checkpoint_kind) == 0;
+}
+
+bool ac_refuse_checkpoint(const ac_model_file *file, ac_error *error) {
+    return !ac_is_checkpoint(file) ||
+           ac_fail(error, AC_BAD_DATA,
+                   "is a checkpoint, not a model; finish the run with --resume");
+}
+
 static void add_newer_keys(json_t *saved, json_t *present, json_t *defaults) {
     const char *key;
     json_t *value;
@@ -26,7 +38,7 @@ static bool load_checkpoint(ac_journal *journal, ac_error *error) {
     }
     if (!ac_model_file_load(&journal->resumed, path, error))
         return false;
-    if (strcmp(journal->resumed.kind, "checkpoint") != 0)
+    if (!ac_is_checkpoint(&journal->resumed))
         return ac_fail(error, AC_BAD_DATA, "%s: not a checkpoint", path);
     AC_BUFFER difference = {0};
     json_t *saved = json_object_get(journal->resumed.facts, "run");
@@ -96,7 +108,7 @@ bool ac_journal_step(ac_journal *journal, size_t steps_done, bool is_last, ac_st
                    ac_now() - journal->last_saved >= journal->options.checkpoint_seconds))
         return true;
 
-    AC_MODEL_FILE file = ac_model_file_new("checkpoint");
+    AC_MODEL_FILE file = ac_model_file_new(checkpoint_kind);
     json_object_set(file.facts, "run", journal->identity);
     json_object_set(file.facts, "history", journal->history);
     ac_json_set_count(file.facts, "step", steps_done);

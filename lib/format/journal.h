@@ -26,6 +26,11 @@ typedef struct {
 
 #define AC_JOURNAL AC_SCOPED(ac_journal_close) ac_journal
 
+bool ac_is_checkpoint(const ac_model_file *file);
+
+/* Fails, naming --resume, if a checkpoint was given in place of a model. */
+bool ac_refuse_checkpoint(const ac_model_file *file, ac_error *error);
+
 /* Takes over `identity`, loads the checkpoint if asked to resume and one exists, and starts the
  * log with the entries that it holds. */
 bool ac_journal_open(ac_journal *journal, const ac_journal_options *options, json_t *identity,

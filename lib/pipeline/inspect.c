@@ -4,6 +4,7 @@
 #include "dataset/table.h"
 #include "diversity/coherence.h"
 #include "diversity/report.h"
+#include "format/journal.h"
 #include "pipeline/matrices.h"
 #include "pipeline/model_bounds.h"
 #include "plot/angle_chart.h"
@@ -89,7 +90,7 @@ static bool inspect_tensors(inspector *state, ac_input *input, ac_error *error) 
     json_object_update_missing(report, file.facts);
     if (state->task->bounds && !ac_report_bounds(&file, state->task->bounds, report, error))
         return false;
-    if (strcmp(file.kind, "checkpoint") == 0 && !state->task->source.options.tensor)
+    if (ac_is_checkpoint(&file) && !state->task->source.options.tensor)
         return true;
     return (!described_input || ac_header_from_json(&state->header, described_input, error)) &&
            ac_each_matrix(&file, inspect_chosen, state, error);

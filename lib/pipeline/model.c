@@ -64,9 +64,8 @@ bool ac_model_prepare(ac_model *model, ac_config *config, ac_error *error) {
     for (size_t i = 0; i < AC_COUNT(kinds); i++)
         if (strcmp(file->kind, kinds[i]->name) == 0)
             model->kind = kinds[i];
-    if (strcmp(file->kind, "checkpoint") == 0)
-        return ac_fail(error, AC_BAD_DATA,
-                       "is a checkpoint, not a model; finish the run with --resume");
+    if (!ac_refuse_checkpoint(file, error))
+        return false;
     if (!model->kind)
         return ac_fail(error, AC_BAD_DATA,
                        "is a model of kind '%s', which this version does not know", file->kind);

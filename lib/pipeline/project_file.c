@@ -7,7 +7,7 @@
 #include "diversity/coherence.h"
 #include "diversity/project.h"
 #include "diversity/settings.h"
-#include "format/model_file.h"
+#include "format/journal.h"
 #include "format/npy.h"
 #include "pipeline/matrices.h"
 
@@ -199,10 +199,8 @@ static bool project_tensors(projector *state, ac_input *input, const ac_write_fo
     const ac_matrix_part *parts = ac_model_file_read(&file, input, error)
                                       ? ac_matrix_parts(&file, &arena, &count, error)
                                       : NULL;
-    if (strcmp(file.kind, "checkpoint") == 0)
-        return ac_fail(error, AC_BAD_DATA,
-                       "is a checkpoint, not a model; finish the run with --resume");
-    if (!parts || !choose_parts(state, &file, parts, count, error))
+    if (!ac_refuse_checkpoint(&file, error) || !parts ||
+        !choose_parts(state, &file, parts, count, error))
         return false;
     if (format && json_object_size(state->chosen) > 1)
         return ac_fail(error, AC_BAD_USAGE,
