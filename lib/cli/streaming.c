@@ -24,7 +24,7 @@ bool ac_open_data_output(ac_run *run, ac_data_output *output, ac_error *error) {
     return (output->format =
                 ac_write_format_for(path ? path : "-", ac_run_option(run, "format"), error)) &&
            ac_run_output(run, "output", "-", &output->data, error) &&
-           (output->format->is_text || ac_output_require_binary(output->data, error)) &&
+           ac_require_writable_as(output->data, output->format, error) &&
            ac_run_output(run, "labels-out", NULL, &output->labels, error);
 }
 

@@ -56,13 +56,10 @@ static bool read_journal_options(ac_run *run, ac_journal_options *options, ac_er
 static bool choose_format(const ac_run *run, const ac_model_kind *kind,
                           const ac_write_format **format, ac_error *error) {
     const char *name = ac_run_option(run, "format"), *path = ac_run_option(run, "output");
-    *format = NULL;
-    if (name ? strcmp(name, "safetensors") == 0 : !path || ac_has_suffix(path, ".safetensors"))
-        return true;
-    if (!(*format = ac_write_format_for(path ? path : "-", name, error)))
+    if (!ac_weights_format_for(path ? path : "-", name, NULL, format, error))
         return false;
-    if (!name && (strcmp((*format)->name, "acs") == 0 ||
-                  (!kind->main_tensor && ac_has_suffix(path, ".svm"))))
+    if (!name && path &&
+        (ac_has_suffix(path, ".acs") || (!kind->main_tensor && ac_has_suffix(path, ".svm"))))
         *format = NULL;
     return !*format || kind->main_tensor ||
            ac_fail(error, AC_BAD_USAGE, "%s is saved as safetensors, not as %s", kind->noun,
@@ -112,7 +109,7 @@ bool ac_run_trainer(ac_run *run, const ac_model_kind *kind, ac_error *error) {
     if ((kind->check && !kind->check(&run->config, error)) ||
         !choose_format(run, kind, &format, error) ||
         !ac_run_output(run, "output", "-", &output, error) ||
-        !((format && format->is_text) || ac_output_require_binary(output, error)) ||
+        !ac_require_writable_as(output, format, error) ||
         !read_journal_options(run, &training.journal, error))
         return false;
 

@@ -39,6 +39,23 @@ const ac_write_format *ac_write_format_for(const char *path, const char *name, a
     return NULL;
 }
 
+bool ac_weights_format_for(const char *path, const char *name, const ac_write_format *fallback,
+                           const ac_write_format **format, ac_error *error) {
+    *format = NULL;
+    if (name ? strcmp(name, "safetensors") == 0 : ac_has_suffix(path, ".safetensors"))
+        return true;
+    if (!(*format = ac_write_format_for(path, name, error)))
+        return false;
+    if (!name && *format == &ac_acs_format && !ac_has_suffix(path, ".acs"))
+        *format = fallback;
+    return true;
+}
+
+bool ac_require_writable_as(const ac_output *output, const ac_write_format *format,
+                            ac_error *error) {
+    return (format && format->is_text) || ac_output_require_binary(output, error);
+}
+
 ac_writer *ac_writer_open(ac_output *output, const ac_write_format *format, const ac_header *header,
                           ac_output *labels_output, ac_error *error) {
     ac_writer *writer = calloc(1, sizeof *writer);
@@ -50,8 +67,7 @@ ac_writer *ac_writer_open(ac_output *output, const ac_write_format *format, cons
     writer->state = ac_arena_alloc(&writer->arena, 1, format->state_size);
     writer->row = AC_NEW(&writer->arena, float, header->cols);
     writer->columns = AC_NEW(&writer->arena, uint32_t, header->cols);
-    if (!ac_arena_check(&writer->arena, error) ||
-        !(format->is_text || ac_output_require_binary(output, error)) ||
+    if (!ac_arena_check(&writer->arena, error) || !ac_require_writable_as(output, format, error) ||
         (format->start && !format->start(writer, error)))
         ac_writer_close(&writer);
     return writer;

@@ -35,6 +35,15 @@ struct ac_writer {
 /* The format named by `name` if that is not NULL, else by the path's extension, else .acs. */
 const ac_write_format *ac_write_format_for(const char *path, const char *name, ac_error *error);
 
+/* The same for weights, where a NULL `format` is safetensors. `fallback` takes the place of .acs
+ * for a path that asks for no format. */
+bool ac_weights_format_for(const char *path, const char *name, const ac_write_format *fallback,
+                           const ac_write_format **format, ac_error *error);
+
+/* Refuses a terminal, unless the format is text. It may be NULL for safetensors. */
+bool ac_require_writable_as(const ac_output *output, const ac_write_format *format,
+                            ac_error *error);
+
 /* Starts writing. `labels_output`, if not NULL, gets a label for each row. The caller keeps and
  * commits both outputs. */
 ac_writer *ac_writer_open(ac_output *output, const ac_write_format *format, const ac_header *header,

@@ -2,7 +2,6 @@
 
 #include "base/log.h"
 #include "base/random.h"
-#include "base/text.h"
 #include "dataset/table.h"
 #include "diversity/coherence.h"
 #include "diversity/project.h"
@@ -62,19 +61,12 @@ static bool project(projector *state, const char *name, ac_matrix matrix, ac_ele
     return json_array_append_new(state->results, result) == 0 || ac_fail_memory(error);
 }
 
-/* Sets `format` to NULL for safetensors. */
-static bool choose_format(const ac_project_request *request, bool from_tensors,
+/* NULL stands for safetensors. */
+static bool choose_format(const ac_project_request *request, const ac_write_format *fallback,
                           const ac_write_format **format, ac_error *error) {
-    const char *path = ac_output_path(request->output);
-    *format = NULL;
-    if (request->format ? strcmp(request->format, "safetensors") == 0
-                        : ac_has_suffix(path, ".safetensors"))
-        return ac_output_require_binary(request->output, error);
-    if (!(*format = ac_write_format_for(path, request->format, error)))
-        return false;
-    if (!request->format && strcmp((*format)->name, "acs") == 0 && !ac_has_suffix(path, ".acs"))
-        *format = from_tensors ? NULL : &ac_npy_format;
-    return (*format && (*format)->is_text) || ac_output_require_binary(request->output, error);
+    return ac_weights_format_for(ac_output_path(request->output), request->format, fallback, format,
+                                 error) &&
+           ac_require_writable_as(request->output, *format, error);
 }
 
 /* An array of filters keeps its axes, and a table its column names and labels. */
@@ -119,7 +111,7 @@ static bool project_table(projector *state, ac_input **input, ac_error *error) {
         return ac_fail(error, AC_BAD_USAGE, "--tensor is for a safetensors file");
     json_object_set_new(state->chosen, "rows", json_null());
     return ac_check_layer_tau(&state->diversity, state->chosen, error) &&
-           choose_format(request, false, &format, error) &&
+           choose_format(request, &ac_npy_format, &format, error) &&
            (request->rows ? draw_rows(state, &table, error)
                           : (reader = ac_source_open_with(&request->source, input, error)) &&
                                 ac_table_load(&table, reader, error)) &&
@@ -237,6 +229,6 @@ bool ac_project_file(const ac_project_request *request, ac_error *error) {
     const ac_write_format *format;
     if (request->source.count > 1)
         return ac_fail(error, AC_BAD_USAGE, "give one model at a time");
-    return choose_format(request, true, &format, error) &&
+    return choose_format(request, NULL, &format, error) &&
            (project_tensors(&state, input, format, error) || ac_fail_in(error, "%s", name));
 }
