@@ -23,7 +23,7 @@ static bool next_group(ac_reader *base, ac_record *record, ac_error *error) {
 static bool next_rows(ac_reader *base, ac_record *record, ac_error *error) {
     subset_reader *reader = (subset_reader *)base;
     ac_record *block = &reader->block;
-    while (record->rows < ac_block_rows(base->header.cols)) {
+    while (!ac_is_full_block(record)) {
         if (reader->row == block->rows) {
             reader->row = 0;
             if (!ac_reader_next(reader->inner, block, error))

@@ -43,8 +43,7 @@ static bool read_image(cifar_reader *reader, ac_record *record, ac_error *error)
 
 static bool next(ac_reader *base, ac_record *record, ac_error *error) {
     cifar_reader *reader = (cifar_reader *)base;
-    for (bool at_end = false; !at_end && record->rows < ac_block_rows(VALUES);
-         reader->count += !at_end)
+    for (bool at_end = false; !at_end && !ac_is_full_block(record); reader->count += !at_end)
         if (!ac_input_at_end(reader->input, &at_end, error) ||
             (!at_end && !read_image(reader, record, error)))
             return ac_fail_in(error, "CIFAR image %zu, at byte %zu", reader->count + 1,

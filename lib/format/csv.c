@@ -78,7 +78,7 @@ static bool convert_row(csv_reader *reader, const ac_csv_row *row, ac_record *re
 
 static bool next(ac_reader *base, ac_record *record, ac_error *error) {
     csv_reader *reader = (csv_reader *)base;
-    while (record->rows < ac_block_rows(base->header.cols)) {
+    while (!ac_is_full_block(record)) {
         const ac_csv_row *row = &reader->current;
         if (reader->next_surveyed < reader->surveyed_count)
             row = &reader->surveyed[reader->next_surveyed++];

@@ -138,7 +138,7 @@ static inline size_t ac_block_rows(size_t cols) {
     return ac_max(1, ac_min(1024, (1 << 20) / ac_max(cols, 1)));
 }
 
-/* The same limit for sparse rows, which a later stage may make dense. */
+/* Sparse rows have the same limit, as a later stage may make them dense. */
 static inline bool ac_is_full_block(const ac_record *record) {
     return record->rows >= ac_block_rows(record->cols);
 }

@@ -39,7 +39,7 @@ typedef struct {
 
 static ac_matrix take_rows(ac_tape *tape, size_t rows, size_t cols) {
     cols += cols % 256 == 0 ? 16 : 0; /* such strides would crowd a few sets of the cache */
-    return (ac_matrix){ac_tape_take(tape, rows * cols, sizeof(float)), rows, cols};
+    return ac_tape_matrix(tape, rows, cols);
 }
 
 static bool start_pass(conv_pass *pass, ac_tape *tape, const conv_node *node, bool backward) {

@@ -105,10 +105,8 @@ void ac_decorrelation_penalty(ac_tape *tape, double weight, ac_value *activation
     if (!node)
         return;
     ac_matrix in = activations->data;
-    ac_matrix centred = node->centred =
-        (ac_matrix){ac_tape_take(tape, ac_matrix_size(in), sizeof(float)), in.rows, in.cols};
-    ac_matrix covariance = node->covariance =
-        (ac_matrix){ac_tape_take(tape, in.cols * in.cols, sizeof(float)), in.cols, in.cols};
+    ac_matrix centred = node->centred = ac_tape_matrix(tape, in.rows, in.cols);
+    ac_matrix covariance = node->covariance = ac_tape_matrix(tape, in.cols, in.cols);
     if (!centred.data || !covariance.data)
         return;
     float *means = covariance.data; /* until the product overwrites them */

@@ -124,8 +124,7 @@ AC_INLINE void keep_row_body(const float *in, float *out, size_t size, size_t k)
 
     for (int32_t bit = 1 << 30; bit > 0; bit >>= 1) {
         int32_t bits = level | bit;
-        float trial;
-        memcpy(&trial, &bits, sizeof trial);
+        float trial = ac_float_of_bits(bits);
         uint32_t count = 0;
         for (size_t i = 0; i < size; i++)
             count += fabsf(in[i]) >= trial;
@@ -135,8 +134,7 @@ AC_INLINE void keep_row_body(const float *in, float *out, size_t size, size_t k)
         if (count == k)
             break;
     }
-    float least;
-    memcpy(&least, &level, sizeof least);
+    float least = ac_float_of_bits(level);
     size_t above = 0;
     for (size_t i = 0; i < size; i++)
         above += fabsf(in[i]) > least;
