@@ -16,20 +16,20 @@ typedef struct {
     size_t
         stride; /* of `inverse`, which is zero from `count` to the next multiple of 4, both ways */
     uint32_t *atoms;
-    const float **gram_rows;
+    const float **gram_rows; /* NULL without a Gram matrix */
     double *weights, *inverse;
     double *overlaps;   /* of the atom last considered with each active one */
     double *projection; /* that atom's nearest combination of the active ones */
     float *factors;     /* for passes over the Gram rows */
 } ac_active_set;
 
-static inline ac_active_set ac_active_set_new(ac_arena *arena, size_t capacity) {
+static inline ac_active_set ac_active_set_new(ac_arena *arena, size_t capacity, bool has_gram) {
     size_t stride = ac_round_up(capacity + 1, 8) + 4; /* never a power of two, for the cache */
     return (ac_active_set){0,
                            capacity,
                            stride,
                            AC_NEW(arena, uint32_t, stride),
-                           AC_NEW(arena, const float *, stride),
+                           has_gram ? AC_NEW(arena, const float *, stride) : NULL,
                            AC_NEW(arena, double, stride),
                            AC_NEW(arena, double, stride *stride),
                            AC_NEW(arena, double, stride),
@@ -80,9 +80,9 @@ AC_INLINE void ac_active_add_outer(ac_active_set *set, double factor) {
     }
 }
 
-/* Adds the atom last projected. `remainder` is its squared distance from the others' span. */
-AC_INLINE void ac_active_add(ac_active_set *set, size_t atom, const float *gram_row, double weight,
-                             double remainder) {
+/* Adds the atom last projected. `remainder` is its squared distance from the others' span. Where
+ * there are Gram rows, the caller first sets gram_rows[count]. */
+AC_INLINE void ac_active_add(ac_active_set *set, size_t atom, double weight, double remainder) {
     size_t last = set->count++;
     const ac_double4 zero = {0};
     if (last % 4 == 0) {
@@ -95,7 +95,6 @@ AC_INLINE void ac_active_add(ac_active_set *set, size_t atom, const float *gram_
         *(ac_double4 *)(set->projection + last) = zero;
     }
     set->atoms[last] = (uint32_t)atom;
-    set->gram_rows[last] = gram_row;
     set->weights[last] = weight;
     /* A whole vector, because a load stalls on a narrower store just before it. */
     static const ac_double4 ones[4] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}};

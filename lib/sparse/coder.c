@@ -48,7 +48,8 @@ static void make_workspace(ac_coder *coder, workspace *space) {
         coder->settings,
         coder->gram,
         coder->atoms.limits,
-        .code = ac_active_set_new(arena, ac_code_capacity(&coder->settings, coder->atoms.units)),
+        .code =
+            ac_active_set_new(arena, ac_code_capacity(&coder->settings, coder->atoms.units), true),
         .open_limits = AC_NEW(arena, float, padded),
         .remainders = AC_NEW(arena, float, padded),
         .direction = AC_NEW(arena, float, padded)};

@@ -16,18 +16,19 @@ ac_gramless ac_gramless_new(ac_arena *arena, const ac_atoms *atoms,
     bool is_lasso = settings->method == AC_LASSO;
     size_t capacity = ac_code_capacity(settings, atoms->units), cols = atoms->units.cols,
            most = is_lasso ? ac_round_up(capacity + GROUPS, AC_PASS_BLOCK) : 0;
-    ac_gramless solver = {
-        atoms,
-        AC_NEW(arena, ac_coding_problem, block),
-        AC_NEW(arena, size_t, block),
-        ac_matrix_new(arena, block, cols),
-        ac_correlations_new(atoms, arena, block),
-        {*settings, ac_matrix_new(arena, most, most), .correlations = AC_NEW(arena, float, most),
-         .code = ac_active_set_new(arena, capacity), .open_limits = AC_NEW(arena, float, most)},
-        ac_matrix_new(arena, most, cols),
-        AC_NEW(arena, float, most),
-        AC_NEW(arena, uint32_t, block * most),
-        AC_NEW(arena, size_t, block)};
+    ac_gramless solver = {atoms,
+                          AC_NEW(arena, ac_coding_problem, block),
+                          AC_NEW(arena, size_t, block),
+                          ac_matrix_new(arena, block, cols),
+                          ac_correlations_new(atoms, arena, block),
+                          {*settings, ac_matrix_new(arena, most, most),
+                           .correlations = AC_NEW(arena, float, most),
+                           .code = ac_active_set_new(arena, capacity, true),
+                           .open_limits = AC_NEW(arena, float, most)},
+                          ac_matrix_new(arena, most, cols),
+                          AC_NEW(arena, float, most),
+                          AC_NEW(arena, uint32_t, block * most),
+                          AC_NEW(arena, size_t, block)};
     solver.part.limits = solver.limits;
     for (size_t i = 0; solver.problems && i < block; i++) {
         ac_coding_problem *problem = &solver.problems[i];
@@ -35,9 +36,10 @@ ac_gramless ac_gramless_new(ac_arena *arena, const ac_atoms *atoms,
                                        .limits = atoms->limits};
         if (is_lasso) { /* only to hold the answer */
             problem->code = (ac_active_set){.atoms = AC_NEW(arena, uint32_t, capacity),
-                                            .weights = AC_NEW(arena, double, capacity)};
+                                            .weights = AC_NEW(arena, double, capacity),
+                                            .factors = AC_NEW(arena, float, capacity)};
         } else {
-            problem->code = ac_active_set_new(arena, capacity);
+            problem->code = ac_active_set_new(arena, capacity, false);
             problem->remainders = AC_NEW(arena, float, atoms->padded);
         }
     }
@@ -91,6 +93,7 @@ static void solve_on_set(ac_gramless *solver, ac_coding_problem *problem, const 
     for (size_t i = 0; i < part->code.count; i++) {
         problem->code.atoms[i] = set[part->code.atoms[i]];
         problem->code.weights[i] = part->code.weights[i];
+        problem->code.factors[i] = (float)part->code.weights[i];
     }
 }
 
@@ -119,14 +122,13 @@ static bool improve_lasso(ac_gramless *solver, size_t sample, float *residuals) 
     return true;
 }
 
-/* Writes `start` less a combination of the code's first atoms, by `factors` or else its weights. */
+/* Writes `start` less the code's first atoms, each times its entry in `factors`. */
 static void subtract_atoms(const ac_gramless *solver, const ac_active_set *code, size_t count,
                            const float *start, float *out) {
     ac_matrix units = solver->atoms->units;
     memcpy(out, start, units.cols * sizeof *out);
     for (size_t i = 0; i < count; i++)
-        ac_add_scaled(out, code->factors ? -code->factors[i] : (float)-code->weights[i],
-                      ac_row(units, code->atoms[i]), units.cols);
+        ac_add_scaled(out, -code->factors[i], ac_row(units, code->atoms[i]), units.cols);
 }
 
 static size_t lasso_round(ac_gramless *solver, ac_matrix samples, size_t count, int round) {

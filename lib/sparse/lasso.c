@@ -59,7 +59,8 @@ AC_INLINE bool enter(ac_coding_problem *problem, size_t atom, double sign, doubl
         }
         weight += sign * step;
         if (leaving == SIZE_MAX) {
-            ac_active_add(code, atom, gram_row, weight, remainder);
+            code->gram_rows[code->count] = gram_row;
+            ac_active_add(code, atom, weight, remainder);
             problem->open_limits[atom] = AC_BLOCKED;
             return true;
         }

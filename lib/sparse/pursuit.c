@@ -63,7 +63,7 @@ AC_INLINE void choose_body(ac_coding_problem *problem, size_t *atom) {
 }
 AC_VECTORIZED(choose, (ac_coding_problem * problem, size_t *atom), (problem, atom))
 
-AC_INLINE void take(ac_coding_problem *problem, size_t atom, const float *gram_row) {
+AC_INLINE void take(ac_coding_problem *problem, size_t atom) {
     ac_active_set *code = &problem->code;
     double remainder = 1 - ac_active_project(code);
     problem->remainders[atom] = 0;
@@ -76,7 +76,7 @@ AC_INLINE void take(ac_coding_problem *problem, size_t atom, const float *gram_r
         size += fabs(code->weights[i]);
     }
     problem->size = size;
-    ac_active_add(code, atom, gram_row, step, problem->remainder);
+    ac_active_add(code, atom, step, problem->remainder);
 }
 
 void ac_pursuit_start(ac_coding_problem *problem) {
@@ -90,7 +90,7 @@ size_t ac_pursuit_choose(ac_coding_problem *problem) {
 }
 
 void ac_pursuit_take(ac_coding_problem *problem, size_t atom) {
-    take(problem, atom, NULL);
+    take(problem, atom);
 }
 
 void ac_pursuit_finish(ac_coding_problem *problem) {
@@ -108,7 +108,8 @@ AC_INLINE void solve_body(ac_coding_problem *problem) {
             break;
         const float *gram_row = ac_row(problem->gram, atom);
         ac_active_overlap(code, atom);
-        take(problem, atom, gram_row);
+        code->gram_rows[code->count] = gram_row;
+        take(problem, atom);
         if (code->count < code->capacity)
             ac_pass_store(&(ac_gram_pass){gram_row, code->gram_rows, code->factors, code->count - 1,
                                           problem->gram.cols},
