@@ -47,7 +47,8 @@ static enum CBLAS_TRANSPOSE orientation(bool transposed) {
 
 void ac_multiply(ac_gemm product) {
     pthread_once(&once, set_up);
-    /* With AVX2, OpenBLAS is as fast on large products; with AVX-512, ours is faster on all. */
+    /* With AVX2, OpenBLAS is as fast on large products; with AVX-512, ours is faster on all but
+     * tiny transposed ones. */
     bool is_ours = ac_code_in_use() == AC_AVX512_CODE || has_old_kernel ||
                    (double)product.rows * (double)product.cols * (double)product.depth < SMALL_WORK;
     if (product.rows && product.cols && !(is_ours && ac_tiled_product(&product)))
