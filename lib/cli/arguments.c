@@ -9,7 +9,7 @@
 
 enum { MAX_OPTIONS = 64, MAX_KEYS = 64, FIRST_LONG_CODE = 256 };
 
-const ac_option ac_common_options[] = {
+static const ac_option common_options[] = {
     {"labels", 0, "FILE", "Labels or targets, one for each sample of the input"},
     {"config", 'c', "FILE", "A YAML config; may be repeated"},
     {"set", 's', "KEY=VALUE", "Override a key with a YAML value; later wins"},
@@ -30,8 +30,7 @@ const ac_option ac_common_options[] = {
 
 const ac_option *ac_tool_option(const ac_tool *tool, size_t index) {
     for (size_t table = 0;; table++) {
-        for (const ac_option *option = tool->options[table] ? tool->options[table]
-                                                            : ac_common_options;
+        for (const ac_option *option = tool->options[table] ? tool->options[table] : common_options;
              option->name; option++)
             if (index-- == 0)
                 return option;
@@ -54,7 +53,7 @@ ac_keys ac_tool_keys(const ac_tool *tool, ac_arena *arena) {
 static bool fail_unknown(const ac_tool *tool, const char *argument, ac_error *error) {
     char name[64];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(argument, "="), argument);
-    const ac_option *option, *nearest = ac_common_options;
+    const ac_option *option, *nearest = common_options;
     for (size_t i = 0; (option = ac_tool_option(tool, i)); i++)
         if (ac_spelling_distance(name + 2, option->name) <
             ac_spelling_distance(name + 2, nearest->name))

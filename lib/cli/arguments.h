@@ -4,8 +4,6 @@
 
 #include "cli/tool.h"
 
-extern const ac_option ac_common_options[];
-
 /* The tool's own options and then the common ones; NULL past the last. */
 const ac_option *ac_tool_option(const ac_tool *tool, size_t index);
 

@@ -17,9 +17,6 @@ bool ac_keys_include(ac_keys keys, const char *key);
 /* The schema's fields in order; NULL past the last. */
 const ac_field *ac_schema_field(ac_schema schema, size_t index);
 
-/* NULL if there is no such key. */
-const ac_field *ac_schema_find(ac_schema schema, const char *key);
-
 /* Validates YAML and adds its values to `values`, an object by full key. With `key` NULL the text
  * is a whole config, and errors name the line; otherwise it is the value of that key or section. */
 bool ac_schema_parse(ac_schema schema, const char *key, const char *text, size_t size,

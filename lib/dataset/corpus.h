@@ -24,8 +24,6 @@ typedef struct {
     FILE *spool;
 } ac_corpus;
 
-#define AC_CORPUS AC_SCOPED(ac_corpus_free) ac_corpus
-
 /* Fails unless the header is that of questions. */
 bool ac_require_questions(const ac_header *header, ac_error *error);
 

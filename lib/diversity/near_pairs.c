@@ -35,7 +35,6 @@ bool ac_near_pairs_init(ac_near_pairs *near, size_t rows, size_t cols, double th
     near->paths = AC_NEW(arena, float, rows);
     near->radii = AC_NEW(arena, float, rows);
     near->safe_until = AC_NEW(arena, float, rows);
-    near->drifts = AC_NEW(arena, float, rows);
     near->strays = AC_NEW(arena, uint32_t, rows);
     near->is_stray = AC_NEW(arena, bool, rows);
     return ac_arena_check(arena, error);

@@ -24,7 +24,7 @@ typedef struct {
 
     float threshold, radius;
     ac_matrix references, gathered, cosines;
-    float *radii, *safe_until, *drifts;
+    float *radii, *safe_until;
     uint32_t *strays;
     bool *is_stray;
     bool primed;

@@ -31,8 +31,6 @@ typedef struct {
     ac_arena arena;
 } ac_network_data;
 
-#define AC_NETWORK_DATA AC_SCOPED(ac_network_data_free) ac_network_data
-
 /* Loads, splits and normalizes. Utterances stay whole, and only training rows shape the
  * normalizer. Records the config, the input and the classes in the file. */
 bool ac_network_data_load(ac_network_data *data, const ac_model_kind *kind,

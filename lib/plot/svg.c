@@ -35,7 +35,7 @@ double ac_panel_x(const ac_panel *panel, double x) {
     return panel->left + panel->width * (x - panel->x.low) / (panel->x.high - panel->x.low);
 }
 
-double ac_panel_y(const ac_panel *panel, double y) {
+static double panel_y(const ac_panel *panel, double y) {
     return panel->top + panel->height * (panel->y.high - y) / (panel->y.high - panel->y.low);
 }
 
@@ -54,7 +54,7 @@ static void draw_ticks(const ac_panel *panel, bool vertical) {
     double step = tick_step(axis), first = ceil(axis.low / step - 1e-9);
     for (int i = 0; i < 12 && (first + i) * step <= axis.high + 1e-9 * step; i++) {
         double value = (first + i) * step + 0.0, x = ac_panel_x(panel, value),
-               y = ac_panel_y(panel, value);
+               y = panel_y(panel, value);
         char label[32];
         snprintf(label, sizeof label, "%.7g", axis.logarithmic ? pow(10, value) : value);
         ac_buffer_printf(panel->out, "<path d=\"M%.1f %.1f%c%.1f\" stroke=\"#e4e7eb\"/>\n",
@@ -84,7 +84,7 @@ void ac_panel_draw_axes(const ac_panel *panel, const char *title) {
 }
 
 void ac_panel_bar(const ac_panel *panel, double from_x, double to_x, double y, const char *color) {
-    double left = ac_panel_x(panel, from_x), top = ac_panel_y(panel, y);
+    double left = ac_panel_x(panel, from_x), top = panel_y(panel, y);
     ac_buffer_printf(panel->out,
                      "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" fill=\"%s\"/>\n",
                      left + 0.4, top, ac_panel_x(panel, to_x) - left - 0.8,
@@ -97,7 +97,7 @@ void ac_panel_band(const ac_panel *panel, const double *x, const double *low, co
     for (size_t i = 0; i < 2 * count; i++) {
         size_t at = i < count ? i : 2 * count - 1 - i;
         ac_buffer_printf(panel->out, "%.1f,%.1f ", ac_panel_x(panel, x[at]),
-                         ac_panel_y(panel, i < count ? low[at] : high[at]));
+                         panel_y(panel, i < count ? low[at] : high[at]));
     }
     ac_buffer_printf(panel->out, "\"/>\n");
 }
@@ -106,7 +106,7 @@ void ac_panel_dot(const ac_panel *panel, double x, double y, double radius, cons
                   bool filled) {
     ac_buffer_printf(
         panel->out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%.1f\" stroke=\"%s\" fill=\"%s\"/>\n",
-        ac_panel_x(panel, x), ac_panel_y(panel, y), radius, color, filled ? color : "none");
+        ac_panel_x(panel, x), panel_y(panel, y), radius, color, filled ? color : "none");
 }
 
 void ac_panel_line(const ac_panel *panel, const double *x, const double *y, size_t count,
@@ -115,7 +115,6 @@ void ac_panel_line(const ac_panel *panel, const double *x, const double *y, size
                      "<polyline fill=\"none\" stroke=\"%s\" stroke-width=\"2\"%s points=\"", color,
                      dashed ? " stroke-dasharray=\"6 4\"" : "");
     for (size_t i = 0; i < count; i++)
-        ac_buffer_printf(panel->out, "%.1f,%.1f ", ac_panel_x(panel, x[i]),
-                         ac_panel_y(panel, y[i]));
+        ac_buffer_printf(panel->out, "%.1f,%.1f ", ac_panel_x(panel, x[i]), panel_y(panel, y[i]));
     ac_buffer_printf(panel->out, "\"/>\n");
 }

@@ -33,7 +33,6 @@ void ac_panel_draw_axes(const ac_panel *panel, const char *title);
 
 /* From data units to pixels. */
 double ac_panel_x(const ac_panel *panel, double x);
-double ac_panel_y(const ac_panel *panel, double y);
 
 /* A bar from the bottom of the panel. */
 void ac_panel_bar(const ac_panel *panel, double from_x, double to_x, double y, const char *color);
