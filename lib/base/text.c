@@ -27,6 +27,13 @@ int ac_find_word(const char *const *words, const char *text) {
     return -1;
 }
 
+int ac_find_word_in_any_case(const char *const *words, const char *text) {
+    for (int i = 0; text && words[i]; i++)
+        if (strcasecmp(words[i], text) == 0)
+            return i;
+    return -1;
+}
+
 size_t ac_edit_distance(const void *a, size_t a_count, const void *b, size_t b_count, size_t size,
                         size_t *costs) {
     for (size_t j = 0; j <= b_count; j++)

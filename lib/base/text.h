@@ -17,6 +17,9 @@ bool ac_has_suffix(const char *text, const char *suffix);
 /* The index of the text in a NULL-terminated list, or -1. */
 int ac_find_word(const char *const *words, const char *text);
 
+/* The same, ignoring case. */
+int ac_find_word_in_any_case(const char *const *words, const char *text);
+
 /* The fewest insertions, deletions and substitutions between two arrays of items of `size` bytes.
  * `costs` is scratch for b_count + 1 numbers. */
 size_t ac_edit_distance(const void *a, size_t a_count, const void *b, size_t b_count, size_t size,

@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 
 static bool holds_counts(const ac_field *field) {
     return field->type == AC_COUNT_FIELD || field->type == AC_COUNTS_FIELD;
@@ -81,11 +80,8 @@ void ac_field_describe(const ac_field *field, ac_buffer *out) {
 }
 
 static json_t *parse_boolean(const char *text) {
-    static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
-    for (size_t i = 0; i < AC_COUNT(words); i++)
-        if (strcasecmp(text, words[i]) == 0)
-            return json_boolean(i % 2);
-    return NULL;
+    int index = ac_find_word_in_any_case(AC_WORDS("false", "true", "no", "yes", "off", "on"), text);
+    return index < 0 ? NULL : json_boolean(index % 2);
 }
 
 static json_t *parse_number(const ac_field *field, const char *text) {

@@ -11,10 +11,7 @@
 const char *const ac_label_headings[] = {"label", "labels", "class", "target", "y", NULL};
 
 bool ac_is_label_heading(const char *name) {
-    for (size_t i = 0; ac_label_headings[i]; i++)
-        if (strcasecmp(name, ac_label_headings[i]) == 0)
-            return true;
-    return false;
+    return ac_find_word_in_any_case(ac_label_headings, name) >= 0;
 }
 
 static size_t numeric_cells(const ac_csv_row *row) {

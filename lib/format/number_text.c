@@ -58,11 +58,10 @@ bool ac_cell_number(const char *cell, ac_decimal_mark mark, double *value) {
 }
 
 bool ac_cell_is_numeric(const char *cell) {
-    static const char *const missing[] = {"nan", "inf",  "infinity", "na",
-                                          "n/a", "#n/a", "null",     "?"};
-    for (size_t i = 0; i < AC_COUNT(missing); i++)
-        if (strcasecmp(cell + (*cell == '-' || *cell == '+'), missing[i]) == 0)
-            return true;
+    static const char *const missing[] = {"nan",  "inf",  "infinity", "na", "n/a",
+                                          "#n/a", "null", "?",        NULL};
+    if (ac_find_word_in_any_case(missing, cell + (*cell == '-' || *cell == '+')) >= 0)
+        return true;
     double value;
     return ac_cell_number(cell, AC_DECIMAL_POINT, &value) ||
            ac_cell_number(cell, AC_DECIMAL_COMMA, &value);

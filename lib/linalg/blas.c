@@ -1,5 +1,6 @@
 #include "linalg/blas.h"
 
+#include "base/text.h"
 #include "base/threads.h"
 #include "linalg/cpu.h"
 #include "linalg/tiled_product.h"
@@ -7,7 +8,6 @@
 #include <cblas.h>
 #include <math.h>
 #include <pthread.h>
-#include <strings.h>
 
 /* OpenBLAS has LAPACK but, in Debian, no header for it. Fortran appends each string's length. */
 void dpotrf_(const char *half, const blasint *size, double *matrix, const blasint *stride,
@@ -147,11 +147,11 @@ bool ac_invert_symmetric(double *matrix, size_t size, double *log_determinant) {
 const char *ac_better_blas_kernel(void) {
     static const char *const old[] = {"Katmai",  "Prescott", "Core2",       "Penryn",  "Dunnington",
                                       "Nehalem", "Atom",     "Sandybridge", "Opteron", "Barcelona",
-                                      "Bobcat",  "Nano",     "Unknown"};
-    for (size_t i = 0; i < AC_COUNT(old) && ac_cpu_level() > AC_PLAIN_CODE; i++)
-        if (strcasecmp(openblas_get_corename(), old[i]) == 0)
-            return ac_cpu_level() == AC_AVX512_CODE ? "SkylakeX" : "Haswell";
-    return NULL;
+                                      "Bobcat",  "Nano",     "Unknown",     NULL};
+    if (ac_cpu_level() == AC_PLAIN_CODE ||
+        ac_find_word_in_any_case(old, openblas_get_corename()) < 0)
+        return NULL;
+    return ac_cpu_level() == AC_AVX512_CODE ? "SkylakeX" : "Haswell";
 }
 
 const char *ac_blas_description(void) {
