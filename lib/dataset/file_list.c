@@ -3,9 +3,9 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "format/audio.h"
-#include "format/csv_layout.h"
 #include "format/delimited.h"
 #include "format/image.h"
+#include "format/labels.h"
 #include "format/questions.h"
 
 #include <dirent.h>

@@ -1,7 +1,5 @@
 #include "dataset/normalizer.h"
 
-#include "diversity/coherence.h"
-
 #include <math.h>
 
 const char *const ac_normalization_names[] = {"none", "l2", "standardize", NULL};

@@ -10,19 +10,6 @@ double ac_cosine(const float *a, const float *b, size_t size) {
     return lengths > 0 ? fmax(-1, fmin(1, ac_dot_exact(a, b, size) / lengths)) : 0;
 }
 
-AC_INLINE void split_rows_body(ac_matrix rows, ac_matrix units, float *lengths) {
-    for (size_t i = 0; i < rows.rows; i++) {
-        double length = ac_unit(ac_row(units, i), ac_row(rows, i), rows.cols);
-        if (lengths)
-            lengths[i] = (float)length;
-    }
-}
-AC_VECTORIZED(split_rows, (ac_matrix rows, ac_matrix units, float *lengths), (rows, units, lengths))
-
-void ac_split_rows(ac_matrix rows, ac_matrix units, float *lengths) {
-    split_rows(rows, units, lengths);
-}
-
 bool ac_scan_cosines(ac_matrix units, ac_row_choice choice, ac_cosine_visitor *visit, void *context,
                      ac_error *error) {
     AC_SCRATCH arena = {0};

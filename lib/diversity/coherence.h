@@ -13,9 +13,6 @@
 /* In double, clamped to [-1, 1]. */
 double ac_cosine(const float *a, const float *b, size_t size);
 
-/* Writes each row's direction, and its length if `lengths` is not NULL. `units` may be `rows`. */
-void ac_split_rows(ac_matrix rows, ac_matrix units, float *lengths);
-
 /* How far a cosine of unit rows computed in float can be from the exact one. */
 static inline double ac_cosine_error(size_t cols) {
     return 1.2e-7 * (double)(cols + 8);

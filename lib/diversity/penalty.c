@@ -2,7 +2,6 @@
  * the unit rows U is S U. */
 #include "diversity/penalty.h"
 
-#include "diversity/coherence.h"
 #include "linalg/blas.h"
 #include "linalg/fast_math.h"
 #include "linalg/vector.h"

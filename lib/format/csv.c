@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "format/csv_columns.h"
 #include "format/delimited.h"
+#include "format/labels.h"
 #include "format/number_text.h"
 
 #include <float.h>

@@ -1,18 +1,11 @@
 #include "format/csv_layout.h"
 
 #include "base/log.h"
-#include "base/text.h"
 #include "format/number_text.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-
-const char *const ac_label_headings[] = {"label", "labels", "class", "target", "y", NULL};
-
-bool ac_is_label_heading(const char *name) {
-    return ac_find_word_in_any_case(ac_label_headings, name) >= 0;
-}
 
 static size_t numeric_cells(const ac_csv_row *row) {
     size_t count = 0;

@@ -33,8 +33,4 @@ static inline const char *ac_csv_cell(const ac_csv_row *row, size_t column) {
 /* Whether most of the data's cells in a column are text. */
 bool ac_csv_is_text_column(const ac_csv_layout *layout, size_t column);
 
-/* The names that mark a column as labels; NULL-terminated. */
-extern const char *const ac_label_headings[];
-bool ac_is_label_heading(const char *name);
-
 #endif

@@ -1,7 +1,6 @@
 #include "format/labels.h"
 
 #include "base/text.h"
-#include "format/csv_layout.h"
 #include "format/delimited.h"
 #include "format/idx.h"
 #include "format/npy.h"
@@ -12,6 +11,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+const char *const ac_label_headings[] = {"label", "labels", "class", "target", "y", NULL};
+
+bool ac_is_label_heading(const char *name) {
+    return ac_find_word_in_any_case(ac_label_headings, name) >= 0;
+}
 
 /* Converts into `room` bytes and returns how many were written, or SIZE_MAX. */
 static size_t recode(const char *to, const char *from, const char *text, size_t size, char *out,

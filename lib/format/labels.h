@@ -6,6 +6,10 @@
 #include "format/output.h"
 #include "format/reader.h"
 
+/* The names that mark a column as labels; NULL-terminated. */
+extern const char *const ac_label_headings[];
+bool ac_is_label_heading(const char *name);
+
 /* Reads .npy (numbers or strings), IDX, or text with a label on each line. */
 bool ac_labels_read(ac_input *input, ac_strings *labels, ac_error *error);
 

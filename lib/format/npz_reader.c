@@ -1,5 +1,4 @@
 #include "base/text.h"
-#include "format/csv_layout.h"
 #include "format/labels.h"
 #include "format/npy.h"
 #include "format/npz.h"

@@ -31,4 +31,7 @@ static inline ac_matrix ac_matrix_new(ac_arena *arena, size_t rows, size_t cols)
     return (ac_matrix){AC_NEW(arena, float, ac_product(rows, cols)), rows, cols};
 }
 
+/* Writes each row's direction, and its length if `lengths` is not NULL. `units` may be `rows`. */
+void ac_split_rows(ac_matrix rows, ac_matrix units, float *lengths);
+
 #endif

@@ -3,7 +3,6 @@
 #include "base/log.h"
 #include "base/random.h"
 #include "dataset/table.h"
-#include "diversity/coherence.h"
 #include "diversity/project.h"
 #include "diversity/settings.h"
 #include "format/journal.h"

@@ -1,6 +1,5 @@
 #include "sparse/atoms.h"
 
-#include "diversity/coherence.h"
 #include "linalg/blas.h"
 #include "sparse/gram_pass.h"
 

@@ -8,14 +8,6 @@
 
 #include <math.h>
 
-const ac_model_kind *ac_sweep_kind(ac_sweep_model model) {
-    static const ac_model_kind *const kinds[] = {[AC_SWEEP_SC] = &ac_dictionary_kind,
-                                                 [AC_SWEEP_MLP] = &ac_mlp_kind,
-                                                 [AC_SWEEP_CNN] = &ac_cnn_kind,
-                                                 [AC_SWEEP_QA] = &ac_qa_kind};
-    return kinds[model];
-}
-
 typedef struct {
     const ac_plan *plan;
     ac_cell cell;

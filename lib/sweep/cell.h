@@ -2,11 +2,7 @@
 #ifndef AC_SWEEP_CELL_H
 #define AC_SWEEP_CELL_H
 
-#include "pipeline/model.h"
 #include "sweep/plan.h"
-
-/* The kind of model whose rows the sweep constrains. */
-const ac_model_kind *ac_sweep_kind(ac_sweep_model model);
 
 /* Runs a cell in this process, unless it is done. Its result has "status" (ok, unbound, infeasible
  * or failed), and "train", "validation", "coherence" and "tight_pairs", or else "message". It

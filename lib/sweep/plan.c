@@ -10,6 +10,14 @@
 
 enum { VERSION = 1, MAX_CELLS = 1000000 };
 
+const ac_model_kind *ac_sweep_kind(ac_sweep_model model) {
+    static const ac_model_kind *const kinds[] = {[AC_SWEEP_SC] = &ac_dictionary_kind,
+                                                 [AC_SWEEP_MLP] = &ac_mlp_kind,
+                                                 [AC_SWEEP_CNN] = &ac_cnn_kind,
+                                                 [AC_SWEEP_QA] = &ac_qa_kind};
+    return kinds[model];
+}
+
 ac_cell ac_plan_cell(const ac_plan *plan, size_t number) {
     size_t seeds = plan->settings.seeds.count;
     bool is_final = number >= ac_plan_cells(plan);

@@ -3,6 +3,7 @@
 #define AC_SWEEP_PLAN_H
 
 #include "config/config.h"
+#include "pipeline/model.h"
 #include "pipeline/sweep_settings.h"
 
 /* Zero-initialize to get an empty one. */
@@ -47,6 +48,9 @@ ac_cell ac_plan_cell(const ac_plan *plan, size_t number);
 static inline size_t ac_final_cell(const ac_plan *plan, size_t setting, size_t seed) {
     return ac_plan_cells(plan) + setting * plan->settings.seeds.count + seed;
 }
+
+/* The kind of model whose rows the sweep constrains. */
+const ac_model_kind *ac_sweep_kind(ac_sweep_model model);
 
 /* Sets up a plan from its document, which it takes over. */
 bool ac_plan_init(ac_plan *plan, const char *folder, json_t *document, ac_error *error);

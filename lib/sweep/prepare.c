@@ -6,7 +6,6 @@
 #include "diversity/settings.h"
 #include "format/bytes.h"
 #include "pipeline/sections.h"
-#include "sweep/cell.h"
 #include "sweep/workers.h"
 
 #include <dirent.h>

@@ -8,7 +8,6 @@
 #include "format/model_file.h"
 #include "pipeline/fbank_stage.h"
 #include "pipeline/feature_stages.h"
-#include "sweep/cell.h"
 
 #include <string.h>
 #include <unistd.h>
