@@ -1,7 +1,7 @@
 #include "dataset/images.h"
 
 #include "base/log.h"
-#include "dataset/file_list.h"
+#include "dataset/files.h"
 
 #include <math.h>
 

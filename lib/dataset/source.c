@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "dataset/file_list.h"
+#include "dataset/folder.h"
 #include "dataset/label_source.h"
 #include "format/detect.h"
 #include "linalg/vector.h"

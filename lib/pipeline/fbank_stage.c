@@ -1,6 +1,6 @@
 #include "pipeline/fbank_stage.h"
 
-#include "dataset/file_list.h"
+#include "dataset/files.h"
 #include "features/fbank.h"
 #include "format/alignment.h"
 #include "format/audio.h"

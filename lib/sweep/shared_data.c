@@ -1,6 +1,6 @@
 #include "sweep/shared_data.h"
 
-#include "dataset/file_list.h"
+#include "dataset/files.h"
 #include "dataset/images.h"
 #include "dataset/subset.h"
 #include "format/acs.h"

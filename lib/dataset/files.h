@@ -1,0 +1,48 @@
+/* Samples that are whole files: images, recordings and questions. */
+#ifndef AC_DATASET_FILES_H
+#define AC_DATASET_FILES_H
+
+#include "format/reader.h"
+
+/* What counts as a file of the kind. */
+typedef struct {
+    ac_content content;
+    const char *plural;          /* "images" */
+    const char *const *suffixes; /* NULL-terminated; such a file counts even if it is damaged */
+    bool (*matches)(const char *head, size_t size); /* for files with other names */
+} ac_file_kind;
+
+/* Images, audio and questions, in that order; NULL-terminated. */
+extern const ac_file_kind *const ac_file_kinds[];
+
+bool ac_has_kind_suffix(const ac_file_kind *kind, const char *path);
+
+/* By its suffix, or else by its first bytes. */
+bool ac_is_of_kind(const ac_file_kind *kind, const char *path);
+
+/* Set `kind`, and zero the rest. */
+typedef struct {
+    const ac_file_kind *kind;
+    ac_strings paths, labels;
+    size_t labelled;
+} ac_files;
+
+#define AC_FILES AC_SCOPED(ac_files_free) ac_files
+
+/* `label` is "" for none. */
+bool ac_files_add(ac_files *files, const char *path, const char *label, ac_error *error);
+
+void ac_files_free(ac_files *files);
+
+/* Takes the files over, and gives a record for each, with its path as the key. A question's record
+ * holds the question. Fails if there are none, or if only some have labels. */
+ac_reader *ac_files_open(ac_files *files, ac_error *error);
+
+/* The one file in `input`. Its bytes are kept, as a pipe cannot be read again. */
+ac_reader *ac_single_file_open(ac_input *input, const char *path, const ac_file_kind *kind,
+                               ac_error *error);
+
+/* The bytes of such a record's file, read into `storage` if need be. NULL on failure. */
+const ac_buffer *ac_record_file(const ac_record *record, ac_buffer *storage, ac_error *error);
+
+#endif

@@ -1,0 +1,63 @@
+#include "dataset/folder.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "dataset/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { MAX_FOLDER_DEPTH = 16 };
+
+static int is_visible(const struct dirent *entry) {
+    return entry->d_name[0] != '.' && strcmp(entry->d_name, "__MACOSX") != 0;
+}
+
+static int by_bytes(const struct dirent **a, const struct dirent **b) {
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static bool walk(ac_files *files, const char *folder, const char *label, int depth,
+                 ac_error *error) {
+    if (depth > MAX_FOLDER_DEPTH)
+        return ac_fail(error, AC_BAD_DATA,
+                       "folders nest more than %d deep at %s; is there a loop of links?",
+                       MAX_FOLDER_DEPTH, folder);
+    struct dirent **entries;
+    int count = scandir(folder, &entries, is_visible, by_bytes);
+    if (count < 0)
+        return ac_fail(error, AC_BAD_DATA, "cannot list %s: %s", folder, strerror(errno));
+    bool ok = true;
+    for (int i = 0; i < count; i++) {
+        AC_BUFFER path = {0};
+        struct stat status;
+        ac_buffer_printf(&path, "%s%s%s", folder, ac_has_suffix(folder, "/") ? "" : "/",
+                         entries[i]->d_name);
+        ok = ok && ac_buffer_check(&path, error);
+        if (ok && stat(path.data, &status) == 0 && S_ISDIR(status.st_mode))
+            ok = walk(files, path.data, depth == 0 ? entries[i]->d_name : label, depth + 1, error);
+        else if (ok && ac_is_of_kind(files->kind, path.data))
+            ok = ac_files_add(files, path.data, label, error);
+        else if (ok)
+            ac_detail("passing over %s", path.data);
+        free(entries[i]);
+    }
+    free(entries);
+    return ok;
+}
+
+ac_reader *ac_folder_open(const char *folder, ac_error *error) {
+    for (const ac_file_kind *const *kind = ac_file_kinds; *kind; kind++) {
+        AC_FILES files = {.kind = *kind};
+        if (!walk(&files, folder, "", 0, error))
+            return NULL;
+        if (files.paths.count)
+            return ac_files_open(&files, error);
+    }
+    ac_error_set(error, AC_BAD_DATA,
+                 "no samples: the folder holds no images, recordings or questions");
+    return NULL;
+}
