@@ -1,0 +1,38 @@
+/* The coordinates in which an SVM's weights and bias are solved for. */
+#ifndef AC_SVM_SPACE_H
+#define AC_SVM_SPACE_H
+
+#include "linalg/matrix.h"
+
+/* With few samples for their features, w is kept as a combination of the samples, and their Gram
+ * matrix serves every class, fold and C. */
+typedef struct {
+    ac_matrix samples;
+    ac_matrix gram;    /* with the bias's 1 added; no rows when working on the features */
+    ac_matrix moments; /* on the features, if they are few: the samples' X'X, for preconditioning */
+} ac_svm_space;
+
+/* Borrows the samples; the arena owns the rest. */
+bool ac_svm_space_init(ac_svm_space *space, ac_matrix samples, ac_arena *arena, ac_error *error);
+
+/* A row for each problem. */
+typedef struct {
+    ac_matrix coordinates; /* of (w, b) in the space */
+    ac_matrix scores;      /* w.x + b for every sample */
+} ac_svm_vectors;
+
+/* Zero vectors that the arena owns. */
+ac_svm_vectors ac_svm_vectors_new(const ac_svm_space *space, size_t problems, ac_arena *arena);
+
+/* Sets the scores of the first `count` vectors from their coordinates. */
+void ac_svm_score(const ac_svm_space *space, ac_svm_vectors vectors, size_t count);
+
+/* Writes X' weights for the first `count` rows of weights, on the features. */
+void ac_svm_combine_samples(const ac_svm_space *space, ac_matrix weights, size_t count,
+                            ac_matrix out);
+
+/* Writes each solution's w and b. */
+void ac_svm_extract(const ac_svm_space *space, ac_svm_vectors solutions, ac_matrix weights,
+                    float *biases);
+
+#endif
