@@ -2,6 +2,8 @@
 
 #include "diversity/settings.h"
 #include "nn/arrange.h"
+#include "nn/attention.h"
+#include "nn/cloze.h"
 #include "nn/losses.h"
 #include "nn/pointwise.h"
 

@@ -4,8 +4,8 @@
 
 #include "config/config.h"
 #include "dataset/question_batch.h"
-#include "nn/attention.h"
 #include "nn/linear.h"
+#include "nn/lstm.h"
 
 typedef struct {
     size_t hidden, embedding_size, char_filters, min_count;

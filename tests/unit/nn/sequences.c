@@ -2,6 +2,8 @@
 #include "gradient_check.h"
 #include "models/bidaf.h"
 #include "nn/arrange.h"
+#include "nn/attention.h"
+#include "nn/cloze.h"
 #include "nn/losses.h"
 #include "support.h"
 
