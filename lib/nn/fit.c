@@ -3,13 +3,11 @@
 #include "base/log.h"
 #include "base/progress.h"
 #include "diversity/coherence.h"
+#include "nn/bucket.h"
 #include "nn/stepper.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
-
-enum { BUCKET_BATCHES = 20 };
 
 /* Kaldi's schedule starts halving at the first of these relative gains, and stops at the second. */
 #define START_HALVING 0.01
@@ -265,29 +263,6 @@ static bool is_finished(const trainer *state) {
     return state->step >= state->total_steps || state->status.stopped > 0;
 }
 
-static int by_length(const void *left, const void *right, void *lengths) {
-    size_t a = *(const size_t *)left, b = *(const size_t *)right;
-    const size_t *length = lengths;
-    return length[a] != length[b] ? (length[a] < length[b] ? -1 : 1) : (a > b) - (a < b);
-}
-
-/* Sorts stretches of a shuffled order by length, and then shuffles the whole batches. */
-static void bucket(const ac_fit_task *task, size_t *order, ac_random *random) {
-    size_t batch = task->settings.batch, stretch = BUCKET_BATCHES * batch;
-    for (size_t first = 0; first < task->train_count; first += stretch)
-        qsort_r(order + first, ac_min(stretch, task->train_count - first), sizeof *order, by_length,
-                (void *)task->lengths);
-    for (size_t count = task->train_count / batch; count > 1; count--) {
-        size_t *last = order + (count - 1) * batch,
-               *other = order + ac_random_below(random, count) * batch;
-        for (size_t i = 0; i < batch; i++) {
-            size_t kept = last[i];
-            last[i] = other[i];
-            other[i] = kept;
-        }
-    }
-}
-
 static bool run_steps(trainer *state, ac_error *error) {
     const ac_fit_task *task = state->task;
     AC_SCOPED(ac_progress_end)
@@ -299,7 +274,8 @@ static bool run_steps(trainer *state, ac_error *error) {
                 ac_random_for(task->seed, "sample order", state->step / state->steps_per_epoch);
             ac_random_order(&random, state->order, task->train_count);
             if (task->lengths)
-                bucket(task, state->order, &random);
+                ac_bucket_by_length(state->order, task->train_count, task->lengths,
+                                    task->settings.batch, &random);
         }
         if (!take_step(state, error) ||
             ((state->step % state->steps_per_epoch == 0 || is_finished(state)) &&
