@@ -4,6 +4,8 @@
 # make test-real  checks on real data: DATA=folder with scene15/, sift/ and arctic/
 # make fuzz       each parser under libFuzzer, for FUZZ_SECONDS (600); it needs clang
 # make bench      time each stage beside its peer, and rewrite docs/performance.md: DATA=folder
+# make experiments  the paper's experiments, and then docs/results.md: DATA=folder SCALE=small
+# make results    docs/results.md, from the result files in docs/results/
 # make lint       formatting and static checks
 # Options: BUILD=folder, WERROR=1, SANITIZE=address,undefined
 
@@ -36,7 +38,7 @@ BENCHMARKS := $(patsubst scripts/%.c,$(BUILD)/%,$(wildcard scripts/bench/*.c))
 WITH_TOOLS := PATH="$(abspath $(BUILD))/bin:$$PATH"
 
 .PHONY: all benchmarks test test-unit test-cli test-python test-torch test-slurm test-real \
-	bench fuzz test-fuzz fuzzer lint format clean FORCE
+	bench experiments results fuzz test-fuzz fuzzer lint format clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY: $(call objects,$(SOURCES))
 
@@ -105,6 +107,17 @@ bench:
 	$(WITH_TOOLS):"$(abspath $(BUILD))/bench" build/peers/bin/python scripts/bench/run.py \
 		"$(DATA)" $(BUILD)/measurements $(ONLY)
 
+EXPERIMENTS := best-search best table1 table2 figure1 table3 table4 regimes few-samples solvers
+EXPERIMENT = $(MAKE) --no-print-directory BIN=$(BUILD)/bin -f scripts/experiments
+experiments: $(TOOLS)
+	scripts/bootstrap experiments
+	+set -e; for name in $(EXPERIMENTS); do $(EXPERIMENT)/$$name.mk; done
+	+set -e; for dataset in '' DATASET=cifar10 DATASET=cnn; do $(EXPERIMENT)/table5.mk $$dataset; done
+	$(MAKE) results
+
+results:
+	$(PYTHON) scripts/experiments/report/main.py docs
+
 FUZZ_TARGETS := $(notdir $(wildcard tests/fuzz/seeds/*))
 FUZZ_SECONDS ?= 600
 fuzz: FUZZ_OPTIONS = -max_total_time=$(FUZZ_SECONDS)
@@ -140,7 +153,8 @@ lint: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(SOURCES))
 	scripts/check-layers
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
-	$(PYTHON) -m mypy scripts
+	$(PYTHON) -m mypy scripts/bench
+	$(PYTHON) -m mypy scripts/experiments/report
 
 clean:
 	$(RM) -r $(BUILD)

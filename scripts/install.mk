@@ -34,7 +34,7 @@ $(call $(1),share/man/man1,$(MAN_PAGES),644)
 $(call $(1),share/bash-completion/completions,$(COMPLETIONS),644)
 $(call $(1),share/aclsm/configs,$(wildcard configs/*),644)
 $(call $(1),share/doc/aclsm,README.md,644)
-$(call $(1),share/doc/aclsm/docs,$(wildcard docs/*),644)
+$(call $(1),share/doc/aclsm/docs,$(wildcard docs/*.*),644)
 endef
 put_files = install -D -m $(3) -t "$(DESTDIR)$(PREFIX)/$(1)" $(2)
 remove_files = $(RM) $(foreach file,$(notdir $(2)),"$(DESTDIR)$(PREFIX)/$(1)/$(file)")

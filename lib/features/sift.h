@@ -5,7 +5,7 @@
 #include "config/field.h"
 #include "features/grid.h"
 
-enum { AC_SIFT_BINS = 4, AC_SIFT_ORIENTATIONS = 8, AC_SIFT_SIZE = 128 };
+enum { AC_SIFT_BINS = 4, AC_SIFT_SIZE = 128 };
 
 typedef struct {
     size_t step;

@@ -27,7 +27,7 @@ $(if $(filter full small,$(SCALE)),,$(error SCALE is full or small, not $(SCALE)
 $(if $(shell test -d "$(DATA)" && echo yes),,$(error give DATA=folder; see docs/experiments.md))
 $(if $(shell PATH="$(PATH)"; command -v ac-eval),,$(error build the tools first, with make))
 
-# by_scale FULL, SMALL
+# by_scale FULL, SMALL. A value with commas has to come in a variable.
 by_scale = $(if $(filter small,$(SCALE)),$(2),$(1))
 # cross LIST, LIST: each of the first joined with each of the second
 cross = $(foreach first,$(1),$(addprefix $(first)+,$(2)))

@@ -11,7 +11,7 @@ else ifneq ($(filter timit arctic,$(DATASET)),)
 MODEL := ac-mlp-train
 CONFIG ?= configs/$(DATASET).yaml
 SETTINGS ?= $(if $(filter timit,$(DATASET)),diversity.tau=1 diversity.solver=dual) \
-	$(call by_scale,,mlp.hidden=256,256,256,256 train.epochs=8)
+	$(call by_scale,,mlp.hidden=256)
 else ifeq ($(DATASET),fashion)
 MODEL := ac-mlp-train
 CONFIG ?= configs/fashion-small.yaml

@@ -1,0 +1,47 @@
+"""The results page's pictures."""
+
+from pathlib import Path
+
+import matplotlib
+from matplotlib.figure import Figure
+from results import Estimate, Result, by_tau, score
+
+# Text stays text, and the same results give the same bytes.
+matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "aclsm"})
+BLUE, GRAY = "#2166ac", "#6e7781"
+
+
+def save(figure: Figure, path: Path) -> None:
+    figure.savefig(path, metadata={"Date": None, "Creator": None})
+
+
+def draw_tau_curve(result: Result, path: Path) -> None:
+    errors = {tau: score(runs, False) for tau, runs in by_tau(result.scored).items()}
+    figure = Figure(figsize=(7, 3.2), layout="constrained")
+    axes = figure.subplots()
+    axes.axhline(errors[1].mean, color=GRAY, linestyle="--", linewidth=1)
+    axes.errorbar(
+        list(errors),
+        [error.mean for error in errors.values()],
+        [error.margin or 0 for error in errors.values()],
+        color=BLUE,
+        marker="o",
+        capsize=3,
+    )
+    axes.set(xscale="log", xlabel="tau (1 is no constraint)", ylabel="test phone error, %")
+    ticks = [tau for tau in (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1) if tau >= min(errors)]
+    axes.set_xticks(ticks, [f"{tau:g}" for tau in ticks])
+    axes.minorticks_off()
+    save(figure, path)
+
+
+def draw_gains(gains: dict[str, Estimate], path: Path) -> None:
+    figure = Figure(figsize=(8, 0.7 + 0.2 * len(gains)), layout="constrained")
+    axes = figure.subplots()
+    axes.axvline(0, color=GRAY, linewidth=1)
+    for name, gain in gains.items():
+        color = BLUE if gain.sign else GRAY
+        axes.errorbar(gain.mean, name, xerr=gain.margin or 0, color=color, marker="o", markersize=4)
+    axes.set(xlabel="points of test accuracy gained by the constraint", ylim=(len(gains), -1))
+    axes.tick_params(axis="y", labelsize=8)
+    save(figure, path)
