@@ -66,22 +66,33 @@ const char **ac_json_sorted_keys(json_t *object, int (*compare)(const void *, co
     return keys;
 }
 
+static void append_setting(ac_buffer *out, const json_t *value) {
+    if (value)
+        ac_json_append(out, value);
+    else
+        ac_buffer_printf(out, "unset");
+}
+
 bool ac_json_describe_difference(ac_buffer *out, const char *path, json_t *here, json_t *other,
                                  const char *there) {
     if (json_equal(here, other))
         return false;
+    /* Either side may have a member that the other lacks. */
+    json_t *sides[] = {here, json_is_object(here) ? other : NULL}, *value;
     const char *key;
-    json_t *value;
-    json_object_foreach (here, key, value) {
-        char inner[256];
-        snprintf(inner, sizeof inner, "%s%s%s", path, *path ? "." : "", key);
-        if (ac_json_describe_difference(out, inner, value, json_object_get(other, key), there))
-            return true;
+    for (size_t side = 0; side < AC_COUNT(sides); side++) {
+        json_object_foreach (sides[side], key, value) {
+            char inner[256];
+            snprintf(inner, sizeof inner, "%s%s%s", path, *path ? "." : "", key);
+            if (ac_json_describe_difference(out, inner, json_object_get(here, key),
+                                            json_object_get(other, key), there))
+                return true;
+        }
     }
     ac_buffer_printf(out, "%s is ", *path ? path : "the setting");
-    ac_json_append(out, here);
+    append_setting(out, here);
     ac_buffer_printf(out, " here but ");
-    ac_json_append(out, other);
+    append_setting(out, other);
     ac_buffer_printf(out, " %s", there);
     return true;
 }

@@ -66,6 +66,18 @@ kill_after_checkpoint() {
     ! wait "$job"
 }
 
+# resumes_to_same_bytes CHECKPOINT SECONDS COMMAND...: killed and resumed, a trainer that saves this
+# often writes the model and the log of an unbroken run.
+resumes_to_same_bytes() {
+    "${@:3}" -o whole --log whole.log
+    kill_after_checkpoint KILL "$1" "${@:3}" --checkpoint "$1" --checkpoint-every "$2" -o resumed
+    [[ ! -e resumed ]]
+    "${@:3}" --checkpoint "$1" --resume -o resumed --log resumed.log
+    cmp whole resumed
+    cmp whole.log resumed.log
+    rm resumed
+}
+
 # utterances FOLDER COUNT: 16 kHz WAV files of four tones each, with their .phn alignments.
 utterances() {
     local number

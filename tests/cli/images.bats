@@ -31,6 +31,21 @@ train_pipeline() {
     fails 1 'through ac-sift' ac-svm-train train.tsv -o out
 }
 
+@test "mirrored descriptors pool alike for an image and its mirror image, and the lineage knows" {
+    train_pipeline
+    awk 'NR == 1 { print; next } { row[++n] = $0 } n == 32 { while (n) print row[n--] }' \
+        photos/down/1.pgm >mirrored.pgm
+    pooled() { ac-sift -s sift.mirror=true "$1" | ac-encode -m dict --force | ac-pool --format csv; }
+    cmp <(pooled photos/down/1.pgm) <(pooled mirrored.pgm)
+    [[ $(pooled mirrored.pgm) != "$(pooled photos/down/2.pgm)" ]]
+    ac-sift -s sift.mirror=true test.tsv -o mirror.acs
+    fails 1 'sift.mirror is true here' ac-encode -m dict mirror.acs -o codes.acs
+    ac-sift test.tsv | ac-encode -m dict -o codes.acs
+    ac-pool -s pool.method=mean codes.acs | ac-svm-train -o mean
+    ac-pool codes.acs -o max.acs
+    fails 1 'pool.method is unset here but "mean"' ac-eval -m mean max.acs
+}
+
 @test "a split is seeded, disjoint and complete, and its lists work from anywhere" {
     stripes 'my photos' 6
     mv 'my photos/down' 'my photos/="a", <b>'

@@ -67,14 +67,7 @@ train() { ac-mlp-train -s 'mlp.hidden=[12,10]' -s train.batch=16 "$@"; }
         command=(ac-mlp-train x.csv -s 'mlp.hidden=[24,24]' -s train.batch=16 -s train.epochs=150
             -s mlp.dropout=0.1 -s train.optimizer=adam -s train.patience=200 --tau 0.25
             -s diversity.solver="$solver")
-        "${command[@]}" -o whole --log whole.log
-        kill_after_checkpoint KILL "$solver" "${command[@]}" --checkpoint "$solver" \
-            --checkpoint-every 0.01 -o resumed
-        [[ ! -e resumed ]]
-        "${command[@]}" --checkpoint "$solver" --resume -o resumed --log resumed.log
-        cmp whole resumed
-        cmp whole.log resumed.log
-        rm resumed
+        resumes_to_same_bytes "$solver" 0.01 "${command[@]}"
     done
 }
 

@@ -36,14 +36,7 @@ train() { ac-sc-train -s dictionary.atoms=12 -s dictionary.steps=30 -s dictionar
     for solver in dual admm; do
         command=(ac-sc-train --tau 0.45 -s dictionary.atoms=12 -s dictionary.steps=1500
             -s dictionary.batch=64 -s diversity.solver="$solver" x.csv)
-        "${command[@]}" -o whole --log whole.log
-        kill_after_checkpoint KILL "$solver" "${command[@]}" --checkpoint "$solver" \
-            --checkpoint-every 0 -o resumed
-        [[ ! -e resumed ]]
-        "${command[@]}" --checkpoint "$solver" --resume -o resumed --log resumed.log
-        cmp whole resumed
-        cmp whole.log resumed.log
-        rm resumed
+        resumes_to_same_bytes "$solver" 0 "${command[@]}"
     done
     fails 1 'is a checkpoint, not a model' ac-encode -m admm x.csv -o out
     fails 2 'diversity.tau is 0.5 here but 0.45' \

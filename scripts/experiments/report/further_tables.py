@@ -51,7 +51,8 @@ def search(result: Result) -> str:
         news = " ".join(f"{key}={value}" for key, value in settings if (key, value) not in before)
         rows.append([f"`{news}`", score(runs, True, "validation").spread()])
         before = set(settings)
-    return f"{protocol(result)}\n\n{table(['Change from the row above', 'Cross-validated accuracy'], rows)}"
+    head = ["Change from the row above", "Cross-validated accuracy"]
+    return f"{protocol(result)}\n\n{table(head, rows)}"
 
 
 def best(result: Result) -> str:

@@ -13,7 +13,7 @@ CODES, NETWORKS, IMAGES = (
     "plain cs ic ma dc op ac",
 )
 
-FIGURES = {
+FIGURES: dict[str, dict[str, dict[str, str]]] = {
     "table1": {
         "scene15": column(
             CODES,

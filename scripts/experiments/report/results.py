@@ -77,9 +77,11 @@ class Estimate:
         return mean if self.deviation is None else f"{mean} ± {self.deviation:.{digits}f}"
 
     def interval(self) -> str:
-        text = f"{self.mean:+.1f}"
+        digits = 2 if self.margin is not None and self.margin < 0.3 else 1
+        text = f"{self.mean:+.{digits}f}"
         if self.margin is not None:
-            text += f" [{self.mean - self.margin:+.1f}, {self.mean + self.margin:+.1f}]"
+            low, high = self.mean - self.margin, self.mean + self.margin
+            text += f" [{low:+.{digits}f}, {high:+.{digits}f}]"
         return f"**{text}**" if self.sign else text
 
 
