@@ -59,8 +59,9 @@ void ac_append_angles(ac_buffer *out, const json_t *description) {
         ac_buffer_printf(out, ", tau %g, %zu of %zu pairs tight", tau, tight,
                          ac_json_get_count(description, "pairs"));
     else if (json_is_false(json_object_get(description, "tau_bound")))
-        ac_buffer_printf(out, ", no pair tight: tau %g never bound; try one below the coherence",
-                         tau);
+        ac_buffer_printf(
+            out, ", no pair tight: tau %g never bound here; only one below the coherence would",
+            tau);
     else
         ac_buffer_printf(out, ", no pair tight: tau %g does not bind on these weights", tau);
 }

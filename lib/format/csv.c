@@ -38,13 +38,15 @@ static bool read_number(csv_reader *reader, const char *cell, float *number, ac_
     if (!ac_cell_number(cell, layout->decimal, &value)) {
         bool truth = strcasecmp(cell, "true") == 0;
         if (!*cell)
-            return ac_fail(error, AC_BAD_DATA, "an empty cell");
+            return ac_fail(error, AC_BAD_DATA,
+                           "an empty cell; fill it in, delete the row, or name the column in "
+                           "input.ignore_columns");
         if (!truth && strcasecmp(cell, "false") != 0)
             return ac_fail(error, AC_BAD_DATA, "'%.40s' is not a finite number%s", cell,
                            ac_cell_is_numeric(cell)
                                ? ""
                                : "; input.label_column names a column of labels, and "
-                                 "input.ignore_columns leaves one out");
+                                 "input.ignore_columns=A,B leaves others out");
         value = truth;
     }
     *number = (float)value;
@@ -71,8 +73,12 @@ static bool convert_row(csv_reader *reader, const ac_csv_row *row, ac_record *re
         bool ok = i < columns->count ? read_number(reader, cell, &values[i], error)
                   : *cell            ? ac_add_label(&record->labels, cell, layout->decimal, error)
                                      : ac_fail(error, AC_BAD_DATA, "an empty label");
-        if (!ok)
-            return ac_fail_in(error, "line %zu, column %zu", row->line, column + 1);
+        if (ok)
+            continue;
+        return layout->header && column < layout->header->cells.count
+                   ? ac_fail_in(error, "line %zu, column %zu (%.40s)", row->line, column + 1,
+                                ac_csv_cell(layout->header, column))
+                   : ac_fail_in(error, "line %zu, column %zu", row->line, column + 1);
     }
     return true;
 }

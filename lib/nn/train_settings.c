@@ -4,8 +4,8 @@
 
 #define AT(member) offsetof(ac_train_settings, member)
 static const ac_field fields[] = {
-    {"train.epochs", AC_COUNT_FIELD, AT(epochs), "10", 0, 1e6,
-     .help = "Passes over the training data"},
+    {"train.epochs", AC_COUNT_FIELD, AT(epochs), NULL, 0, 1e6,
+     .help = "Passes over the training data. Unset: 10, or on little data enough for 300 steps"},
     {"train.batch", AC_COUNT_FIELD, AT(batch), "128", 1, 1 << 24, .help = "Samples in a step"},
     {"train.max_steps", AC_COUNT_FIELD, AT(max_steps), NULL, 1, INFINITY,
      .help = "End after this many steps, even within an epoch"},
@@ -39,6 +39,16 @@ static const ac_field fields[] = {
     {"train.init", AC_TEXT_FIELD, AT(init), .help = "A safetensors file of weights to start from"},
 };
 const ac_section ac_train_section = AC_SECTION(fields);
+
+void ac_read_train_settings(const ac_config *config, size_t samples, ac_train_settings *settings) {
+    enum { USUAL_EPOCHS = 10, FEWEST_STEPS = 300 };
+    settings->epochs = SIZE_MAX;
+    ac_config_read(config, &ac_train_section, settings);
+    size_t steps_per_epoch = (samples + settings->batch - 1) / settings->batch;
+    if (settings->epochs == SIZE_MAX)
+        settings->epochs =
+            ac_max(USUAL_EPOCHS, (FEWEST_STEPS + steps_per_epoch - 1) / steps_per_epoch);
+}
 
 static int milestones_passed(const ac_train_settings *settings, size_t step, size_t total,
                              size_t steps_per_epoch) {

@@ -2,7 +2,7 @@
 #ifndef AC_NN_TRAIN_SETTINGS_H
 #define AC_NN_TRAIN_SETTINGS_H
 
-#include "config/field.h"
+#include "config/config.h"
 
 typedef enum { AC_SGD, AC_NESTEROV, AC_ADAM, AC_ADADELTA } ac_optimizer_kind;
 typedef enum { AC_CONSTANT, AC_STEP, AC_COSINE, AC_HALVING } ac_schedule;
@@ -20,6 +20,9 @@ typedef struct {
 } ac_train_settings;
 
 extern const ac_section ac_train_section;
+
+/* Reads the section for a training set of `samples`, at least one, which settles unset epochs. */
+void ac_read_train_settings(const ac_config *config, size_t samples, ac_train_settings *settings);
 
 /* The learning rate for a step (from 0) of a run of `total` steps. `halvings` counts those of
  * Kaldi's schedule so far. */

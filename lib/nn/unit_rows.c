@@ -60,10 +60,10 @@ bool ac_unit_rows_separate(ac_unit_rows *matrix, ac_error *error) {
     if (ac_separate(matrix->rows, matrix->tau, matrix->masses, error))
         return true;
     ac_error cause = *error;
-    return ac_fail(
-        error, cause.status,
-        "%s: %s, or give this matrix a tau of its own with -s 'diversity.layer_tau={\"%s\": TAU}'",
-        matrix->name, cause.message, matrix->name);
+    return ac_fail(error, cause.status,
+                   "%s: %s (units or filters), or give this matrix a tau of its own with -s "
+                   "'diversity.layer_tau={\"%s\": TAU}'",
+                   matrix->name, cause.message, matrix->name);
 }
 
 void ac_unit_rows_restart(ac_unit_rows *matrix) {

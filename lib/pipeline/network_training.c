@@ -124,7 +124,7 @@ bool ac_start_network(ac_fit_task *task, const ac_sample_order *samples,
     task->validation_count = samples->validation_count;
     ac_json_set_count(file->facts, "samples", task->train_count);
     ac_json_set_count(training->report, "samples", task->train_count);
-    ac_config_read(training->config, &ac_train_section, &task->settings);
+    ac_read_train_settings(training->config, task->train_count, &task->settings);
     ac_config_read(training->config, &ac_diversity_section, &task->diversity);
     task->seed = ac_config_seed(training->config);
     if (!ac_parameters_allocate(task->parameters, true, error))

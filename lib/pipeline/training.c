@@ -85,18 +85,22 @@ bool ac_require_labels(const ac_table *table, const char *option, ac_error *erro
                    option);
 }
 
+bool ac_check_are_classes(const ac_classes *classes, size_t samples, ac_error *error) {
+    size_t count = ac_classes_count(classes);
+    return count <= 100 || 2 * count <= samples ||
+           ac_fail(error, AC_BAD_DATA,
+                   "%zu samples have %zu different labels, such as '%s'; these are not classes "
+                   "(an MLP predicts numbers with -s mlp.loss=squared)",
+                   samples, count, ac_class_name(classes, count / 2));
+}
+
 bool ac_find_classes(const ac_table *table, ac_classes *classes, ac_arena *arena,
                      uint32_t **numbers, ac_error *error) {
     if (!ac_require_labels(table, "--labels", error) ||
-        !ac_classes_find(classes, &table->labels, arena, numbers, error))
+        !ac_classes_find(classes, &table->labels, arena, numbers, error) ||
+        !ac_check_are_classes(classes, table->labels.count, error))
         return false;
-    size_t count = ac_classes_count(classes);
-    if (count > 100 && 2 * count > table->labels.count)
-        return ac_fail(error, AC_BAD_DATA,
-                       "%zu samples have %zu different labels, such as '%s'; these are not classes "
-                       "(ac-mlp-train regresses with mlp.loss=squared)",
-                       table->labels.count, count, ac_class_name(classes, count / 2));
-    return count > 1 ||
+    return ac_classes_count(classes) > 1 ||
            ac_fail(error, AC_BAD_DATA, "every sample is of class '%s'; a classifier needs two",
                    ac_class_name(classes, 0));
 }

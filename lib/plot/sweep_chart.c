@@ -32,8 +32,8 @@ static void draw_series(const ac_panel *panel, const ac_sweep_chart *chart, ac_s
     size_t count = 0;
     for (size_t i = 0; i < chart->count && i < AC_LIST_LIMIT; i++) {
         if (isnan(series.means[i])) {
-            ac_svg_text(panel->out, ac_panel_x(panel, chart->taus[i]),
-                        panel->top + panel->height - 6, "middle", AC_RED, "\u00D7");
+            ac_svg_text(panel->out, ac_panel_x(panel, chart->taus[i]), panel->top + 14, "middle",
+                        AC_RED, "\u00D7");
             continue;
         }
         double deviation = isnan(series.deviations[i]) ? 0 : series.deviations[i];
@@ -65,6 +65,8 @@ void ac_draw_sweep_charts(ac_buffer *out, const ac_sweep_chart *charts, size_t c
         widen(&axes[0], charts[i].validation, charts[i].count);
         widen(&axes[1], charts[i].train, charts[i].count);
     }
+    ac_axis taus = {charts->taus[charts->count - 1], 1, "tau", false};
+    pad(&taus);
     pad(&axes[0]);
     pad(&axes[1]);
     ac_svg_begin(out, 2 * PANEL_WIDTH, (double)(ROW_HEIGHT * count + LEGEND_HEIGHT));
@@ -76,7 +78,7 @@ void ac_draw_sweep_charts(ac_buffer *out, const ac_sweep_chart *charts, size_t c
                           (double)(row * ROW_HEIGHT) + 36,
                           PANEL_WIDTH - 105,
                           ROW_HEIGHT - 86,
-                          {-0.02, 1.02, "tau", false},
+                          taus,
                           axes[side]};
         ac_panel_draw_axes(&panel, side ? "" : chart->title);
         draw_series(&panel, chart, side ? chart->train : chart->validation,

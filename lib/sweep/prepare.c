@@ -5,7 +5,9 @@
 #include "dataset/table.h"
 #include "diversity/settings.h"
 #include "format/bytes.h"
+#include "metrics/statistics.h"
 #include "pipeline/sections.h"
+#include "pipeline/training.h"
 #include "sweep/workers.h"
 
 #include <dirent.h>
@@ -87,6 +89,9 @@ static bool describe_data(ac_plan *plan, const ac_collection *data, ac_error *er
         (settings->metric == AC_PHONE_ERROR_RATE && (codes || !ac_has_utterances(&data->header))))
         return ac_fail(error, AC_BAD_USAGE, "this model and data give no %s",
                        ac_sweep_metric_names[settings->metric]);
+    if (settings->metric != AC_OBJECTIVE && !regression &&
+        !ac_check_are_classes(&data->classes, data->strata.count, error))
+        return false;
     json_object_set_new(plan->document, "features", json_boolean(features));
     ac_json_set_text(plan->document, "metric", ac_sweep_metric_names[settings->metric]);
     if (settings->bounds && settings->model > AC_SWEEP_MLP)
@@ -159,7 +164,18 @@ static bool adopt_existing(ac_plan *plan, const char *folder, ac_error *error) {
     return true;
 }
 
-/* Spreads taus from well below the free coherence down to a little above the Welch bound, over the
+/* A tau that a matrix can probably meet. Beyond d (d + 1) / 2 rows the Welch bound is far too low.
+ * Good packings then reach about the |cos| that d of as many random rows exceed with a given one,
+ * which is exact for d = 2. */
+static double within_reach(const json_t *matrix) {
+    size_t rows = ac_json_get_count(matrix, "rows"), cols = ac_json_get_count(matrix, "cols");
+    if (cols < 2 || rows <= cols * (cols + 1) / 2)
+        return 0;
+    double t = ac_student_t(1 - (double)cols / (double)rows, cols - 1);
+    return t / sqrt(t * t + (double)(cols - 1));
+}
+
+/* Spreads taus from well below the free coherence down to a little above what is possible, over the
  * matrices that have no tau of their own. */
 static bool choose_taus(ac_plan *plan, const char *program, ac_error *error) {
     ac_info("training without the constraint, to choose the taus");
@@ -172,7 +188,7 @@ static bool choose_taus(ac_plan *plan, const char *program, ac_error *error) {
     ac_diversity_settings diversity;
     ac_config_read(&plan->config, &ac_diversity_section, &diversity);
     diversity.tau = -1;
-    double coherence = 0, bound = 0;
+    double coherence = 0, bound = 0, reach = 0;
     size_t index;
     json_t *matrix, *taus = json_array();
     json_array_foreach (json_object_get(result, "matrices"), index, matrix) {
@@ -180,8 +196,9 @@ static bool choose_taus(ac_plan *plan, const char *program, ac_error *error) {
             continue;
         coherence = fmax(coherence, ac_json_get_number(matrix, "coherence"));
         bound = fmax(bound, ac_json_get_number(matrix, "welch_bound"));
+        reach = fmax(reach, within_reach(matrix));
     }
-    double lowest = fmin(1.3 * bound, (bound + coherence) / 2);
+    double lowest = fmax(fmin(1.3 * bound, (bound + coherence) / 2), fmin(reach, coherence));
     for (int i = 1; i <= AUTO_TAUS; i++)
         json_array_append_new(
             taus,

@@ -115,11 +115,14 @@ void ac_append_summary_table(ac_buffer *out, const json_t *summary) {
     size_t count = json_array_size(settings), points = 0;
     while (ac_json_get_number(json_array_get(settings, points), "tau") == 1)
         points++;
-    ac_buffer_printf(out, "%s: mean +- deviation over %zu folds x %zu seeds; * is the best\n\n",
-                     ac_json_get_text(summary, "metric"), ac_json_get_count(summary, "folds"),
-                     ac_json_get_count(summary, "seeds"));
+    ac_buffer_printf(
+        out,
+        "The %s, as mean +- deviation over %zu folds x %zu seeds; * is the best; tight "
+        "counts the pairs at tau\n\n",
+        ac_json_get_text(summary, "metric"), ac_json_get_count(summary, "folds"),
+        ac_json_get_count(summary, "seeds"));
     ac_buffer_printf(out, "  %-6s  %14s%6s  %17s%3s  %9s  %7s  %s\n", "tau", "training", "",
-                     "validation", "", "coherence", "tight", "less tau 1 [95% interval]");
+                     "validation", "", "coherence", "tight", "change from tau 1 [95% interval]");
     for (size_t point = 0; point < points; point++) {
         json_t *grid = json_object_get(json_array_get(settings, point), "grid");
         ac_append_point(out, grid);

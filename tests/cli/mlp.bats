@@ -71,6 +71,11 @@ train() { ac-mlp-train -s 'mlp.hidden=[12,10]' -s train.batch=16 "$@"; }
     done
 }
 
+@test "by default, little data gets more epochs" {
+    labelled 200 | ac-mlp-train -s mlp.hidden=4 -o mlp --json | holds '.steps == 300 and .epochs == 150'
+    labelled 200 | ac-mlp-train -s mlp.hidden=4 -s train.batch=2 -o mlp --json | holds '.epochs == 10'
+}
+
 @test "mismatched labels, a NaN and a diverging loss end clearly, with the checkpoint intact" {
     labelled 200 >x.csv
     train x.csv --checkpoint state -o mlp

@@ -59,6 +59,17 @@ column() {
         and .[5].tight_pairs > 0" run/summary.json
 }
 
+@test "auto stays within reach of many units on few inputs" {
+    labelled 60 >x.csv
+    ac-tau-sweep -s sweep.model=mlp -s mlp.hidden=64 -s sweep.folds=2 -s train.epochs=20 x.csv -o run
+    holds '.settings | length == 6 and all(.status == "ok") and .[5].tau < 0.9' run/summary.json
+}
+
+@test "quantities are refused as classes before a folder is made" {
+    rows 150 3 >x.csv
+    fails 1 'mlp.loss=squared' ac-tau-sweep "${SMALL[@]}" -s input.label_column=-1 x.csv -o run
+}
+
 @test "a killed sweep, and one driven cell by cell, give the results of an unbroken one" {
     labelled 300 >x.csv
     command=(ac-tau-sweep "${SMALL[@]}" -s train.epochs=60 -s 'sweep.tau=[0.6,0.8]' -s 'sweep.seeds=[1,2]' x.csv)

@@ -39,7 +39,8 @@ def lay_out_rows():
     lines = [
         ",".join([*map(str, row[:8]), "ab"[label]]) for row, label in zip(rows, labels, strict=True)
     ]
-    Path("table.csv").write_text("\n".join([",".join([*"stuvwxyz", "species"]), *lines]))
+    for name in "table.csv", "new.csv":
+        Path(name).write_text("\n".join([",".join([*"stuvwxyz", "species"]), *lines]))
     save_file({"encoder.0.weight": rows, "head.weight": rows[:2]}, "model.safetensors")
     Path("sweep.yaml").write_text("sweep: {tau: 0.5, folds: 2}\ndictionary: {atoms: 8, steps: 5}\n")
 

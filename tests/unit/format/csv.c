@@ -59,6 +59,7 @@ TEST(the_label_column_can_be_named_or_counted) {
 TEST(bad_cells_are_named_and_never_zero) {
     FAILS(loads("1,2\n3,nan\n"), AC_BAD_DATA, "line 2, column 2: 'nan'");
     FAILS(loads("NaN,NaN\n3,4\n"), AC_BAD_DATA, "line 1, column 1");
+    FAILS(loads("a,b,c\n1,2,3\n4,,6\n"), AC_BAD_DATA, "line 3, column 2 (b): an empty cell");
     FAILS(loads("1,2,3\n4,,6\n"), AC_BAD_DATA, "line 2, column 2: an empty cell");
     FAILS(loads("1,2,3\n4,5\n"), AC_BAD_DATA, "line 2, column 3");
     FAILS(loads("1,x,3\n4,5,6\n7,8,9\n"), AC_BAD_DATA, "line 1, column 2: 'x'");
