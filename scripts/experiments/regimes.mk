@@ -7,6 +7,6 @@ REGIMES := $(call vary,dictionary.atoms,$(call by_scale,50 100 200 300 400 500,5
 	$(call cross,dictionary.atoms@200,dictionary.norm@penalized+diversity.solver@admm \
 		coding.method@omp $(call vary,split.train_per_class,$(call by_scale,10 20 30 50,10 30)))
 CANDIDATES := $(call cross,$(REGIMES),$(PLAIN) \
-	$(call taus,$(call by_scale,0.9 0.8 0.7 0.6 0.5 0.4 0.3,0.7 0.5)))
+	$(call taus,$(call by_scale,0.9 0.8 0.7 0.6 0.5 0.4 0.3,0.7 0.5 0.3)))
 
 include $(HERE)/scan.mk

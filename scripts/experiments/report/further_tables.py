@@ -82,7 +82,7 @@ def best(result: Result) -> str:
 def best_summary(result: Result) -> str:
     tau, gained = next(iter(tau_gains(result.scored).items()))
     accuracy = score(by_tau(result.scored)[tau], True).spread()
-    return f"It reaches {accuracy}%, of which the constraint gives {gained.interval()} points."
+    return f"It reaches {accuracy}%, and the constraint's share is {gained.interval()} points."
 
 
 def solvers(result: Result) -> str:

@@ -15,8 +15,8 @@ from results import Estimate, Result, load
 def tally(gains: list[Estimate]) -> str:
     signs = [gain.sign for gain in gains]
     return (
-        f"of {len(gains)} comparisons, {signs.count(1)} show a gain, {signs.count(-1)} a loss, "
-        f"and {signs.count(0)} are within noise"
+        f"of {len(gains)} comparisons, {signs.count(1)} better, {signs.count(-1)} worse "
+        f"and {signs.count(0)} within noise"
     )
 
 
