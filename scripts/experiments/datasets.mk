@@ -10,8 +10,9 @@ SETTINGS ?= input.normalize=l2
 else ifneq ($(filter timit arctic,$(DATASET)),)
 MODEL := ac-mlp-train
 CONFIG ?= configs/$(DATASET).yaml
+NARROW := mlp.hidden=256,256,256,256
 SETTINGS ?= $(if $(filter timit,$(DATASET)),diversity.tau=1 diversity.solver=dual) \
-	$(call by_scale,,mlp.hidden=256)
+	$(call by_scale,,$(NARROW))
 else ifeq ($(DATASET),fashion)
 MODEL := ac-mlp-train
 CONFIG ?= configs/fashion-small.yaml
