@@ -13,7 +13,7 @@ static const ac_field fields[] = {
      .help = "The most rows kept in memory, drawn evenly from the whole input"},
     {"dictionary.norm", AC_CHOICE_FIELD, AT(norm), "unit", .choices = AC_WORDS("unit", "penalized"),
      .help = "Atoms of length 1, or the paper's penalty on their squared lengths"},
-    {"dictionary.lambda2", AC_NUMBER_FIELD, AT(lambda2), "0.0001", 0, INFINITY,
+    {"dictionary.lambda2", AC_NUMBER_FIELD, AT(lambda2), "0.000001", 0, INFINITY,
      .help = "The weight of that penalty, against the mean loss of a sample"},
     {"dictionary.init", AC_TEXT_FIELD, AT(init),
      .help = "A dictionary or matrix to start from. Unset: random samples"},
