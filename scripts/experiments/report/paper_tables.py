@@ -94,5 +94,5 @@ def step_times(result: Result) -> str:
         ours = "1" if method == "plain" else ratio.spread(2)
         rows.append([name, theirs, ours, f"{1000 * seconds:,.0f}", own_clock])
     head = ["Method", "The paper's ratio", "Our ratio", "ms a step", "Solver's own clock"]
-    machine = f"On {result.protocol['threads']} thread(s) of {result.protocol['cpu']}."
+    machine = f"CPU: {result.protocol['cpu']}. Threads: {result.protocol['threads']}."
     return f"{protocol(result)}\n\n{table(head, rows)}\n\n{machine}"
