@@ -42,7 +42,7 @@ main_job() {
         "_aclsm_$tool" "$tool" --print "$tool"
         [[ ${COMPREPLY[*]} == --print-config ]]
     done
-    _aclsm_ac-pool ac-pool poo -s || true
+    _aclsm_ac-pool ac-pool pool.l -s || true
     [[ ${COMPREPLY[*]} == pool.levels= ]]
 }
 
