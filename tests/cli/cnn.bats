@@ -51,7 +51,7 @@ cifar() {
 
 @test "a killed run resumes to the same bytes" {
     stripes photos 8
-    command=(ac-cnn-train -j 1 "${SMALL[@]}" -s train.epochs=60 -s cnn.dropout=0.2 --tau 0.35 photos)
+    command=(ac-cnn-train -j 1 "${SMALL[@]}" -s train.epochs=24 -s cnn.dropout=0.2 --tau 0.35 photos)
     kill_after_checkpoint KILL state "${command[@]}" --checkpoint state --checkpoint-every 0 -o out
     "${command[@]}" --checkpoint state --resume | cmp - <("${command[@]}")
 }

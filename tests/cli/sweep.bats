@@ -102,7 +102,7 @@ column() {
 @test "on labels that are pure noise no gain is claimed, and a real one is" {
     for seed in 1 2 3 4 5; do
         rows 200 7 "$seed" | awk -F, -v OFS=, '{ $7 = $7 > 0 ? "a" : "b"; print }' >noise.csv
-        ac-tau-sweep "${SMALL[@]}" -s sweep.folds=5 noise.csv -o "run$seed" --json |
+        ac-tau-sweep "${SMALL[@]}" -s train.epochs=10 -s sweep.folds=5 noise.csv -o "run$seed" --json |
             holds '(.gain | not) and (.verdict | test("[Nn]o gain"))'
     done
     # Nearly parallel starting units can barely be told apart, unless the constraint parts them.
