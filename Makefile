@@ -142,9 +142,12 @@ SHELL_FILES = $(shell grep -rlE '^.!/usr/bin/env (bash|bats)' .ci scripts tests)
 format:
 	clang-format -i $(C_FILES)
 
+# The analyzer's budget for a function. Its default, 225000, takes CI past 15 minutes on two slow cores.
+TIDY_NODES ?= 75000
 $(BUILD)/tidy/%.ok: %.c $(wildcard lib/*/*.h) .clang-tidy
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(AC_CFLAGS) -iquote tests/unit -Ilib/api -fno-caret-diagnostics
+	@clang-tidy --quiet $< -- $(AC_CFLAGS) -iquote tests/unit -Ilib/api -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES)
 	@touch $@
 
 lint: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(SOURCES))
