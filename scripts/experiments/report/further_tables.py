@@ -11,6 +11,7 @@ from results import Estimate, Result, by_repeat, by_tau, gain, group, score, tau
 WORDS = {
     "dictionary.atoms": "{} atoms",
     "dictionary.norm": "{} norms",
+    "dictionary.lambda2": "lambda2 {}",
     "diversity.solver": "{}",
     "diversity.tau": "tau {}",
     "coding.method": "{} codes",
