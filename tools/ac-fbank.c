@@ -1,6 +1,6 @@
 #include "cli/streaming.h"
 #include "cli/tool.h"
-#include "stages/fbank.h"
+#include "features/fbank_stage.h"
 
 static bool run_fbank(ac_run *run, ac_error *error) {
     ac_data_output output;

@@ -1,7 +1,7 @@
 #include "cli/streaming.h"
 #include "cli/tool.h"
 #include "dataset/signals.h"
-#include "stages/images.h"
+#include "features/image_stages.h"
 
 static bool run_patches(ac_run *run, ac_error *error) {
     return ac_run_stage(run, ac_signals_open, ac_add_patches, error);

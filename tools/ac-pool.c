@@ -1,6 +1,6 @@
 #include "cli/streaming.h"
 #include "cli/tool.h"
-#include "stages/pool.h"
+#include "features/pool_stage.h"
 
 static bool run_pool(ac_run *run, ac_error *error) {
     return ac_run_stage(run, NULL, ac_add_pool, error);

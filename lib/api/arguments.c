@@ -1,10 +1,10 @@
 #include "api/arguments.h"
 
 #include "cli/schema.h"
+#include "coding/coding_settings.h"
 #include "linalg/blas_runtime.h"
 #include "linalg/vector.h"
 #include "record/reader.h"
-#include "sparse/coding_settings.h"
 
 #include <pthread.h>
 #include <stdio.h>

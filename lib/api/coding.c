@@ -4,9 +4,9 @@
 #include "base/cancel.h"
 #include "base/progress.h"
 #include "base/threads.h"
+#include "coding/coder.h"
+#include "coding/coding_settings.h"
 #include "kinds/dictionary_weights.h"
-#include "sparse/coder.h"
-#include "sparse/coding_settings.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,12 +2,12 @@
 #include "api/dictionary.h"
 
 #include "api/arguments.h"
+#include "coding/coding_settings.h"
 #include "kinds/dictionary_decoding.h"
 #include "kinds/dictionary_weights.h"
 #include "kinds/kinds.h"
+#include "learning/learn.h"
 #include "model/training.h"
-#include "sparse/coding_settings.h"
-#include "sparse/learn.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -34,7 +34,7 @@ static bool store_settings(const aclsm_dictionary *dictionary, ac_model *model, 
     json_object_foreach (own.overrides, key, value)
         ac_config_put(stored, key, json_incref(value));
     ac_config_put(stored, "dictionary.atoms", json_integer((json_int_t)dictionary->count));
-    json_object_set_new(model->file.facts, "config", stored);
+    json_object_set_new(model->file.metadata, "config", stored);
     ac_diversity_settings diversity = {0};
     ac_config_read(&own, &ac_diversity_section, &diversity);
     ac_store_constraints(&model->file, &diversity, &names);
@@ -69,7 +69,7 @@ bool ac_api_dictionary_model(const aclsm_dictionary *dictionary, ac_config *conf
                              ac_error *error) {
     AC_PLAIN_NUMBERS;
     *model = (ac_model){dictionary_kind(), .file = ac_model_file_new(dictionary_kind()->name)};
-    json_object_set_new(model->file.facts, "input",
+    json_object_set_new(model->file.metadata, "input",
                         dictionary->input
                             ? json_loads(dictionary->input, 0, NULL)
                             : ac_header_to_json(&(ac_header){AC_ROWS, .cols = dictionary->cols}));
@@ -119,10 +119,10 @@ static bool copy_floats(float **copy, const float *values, size_t count, ac_erro
 }
 
 static bool copy_fact(char **text, const ac_model *model, const char *name, ac_error *error) {
-    const json_t *fact = json_object_get(model->file.facts, name);
-    if (fact)
-        *text = json_dumps(fact, 0);
-    return !fact || *text || ac_fail_memory(error);
+    const json_t *entry = json_object_get(model->file.metadata, name);
+    if (entry)
+        *text = json_dumps(entry, 0);
+    return !entry || *text || ac_fail_memory(error);
 }
 
 static bool load(const char *path, aclsm_dictionary *dictionary, ac_error *error) {

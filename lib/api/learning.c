@@ -1,7 +1,7 @@
 /* The public functions that learn a dictionary. */
 #include "api/arguments.h"
 #include "kinds/dictionary_weights.h"
-#include "sparse/learn.h"
+#include "learning/learn.h"
 
 #include <stdio.h>
 

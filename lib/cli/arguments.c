@@ -3,9 +3,9 @@
 #include "base/text.h"
 #include "base/threads.h"
 #include "cli/schema.h"
+#include "coding/coding_settings.h"
 #include "config/yaml_tree.h"
 #include "format/kaldi.h"
-#include "sparse/coding_settings.h"
 
 #include <getopt.h>
 #include <math.h>

@@ -46,8 +46,8 @@ ac_source ac_run_extra_source(const ac_run *run, const ac_extra_input *input) {
     return source;
 }
 
-ac_reader *ac_run_open(const ac_run *run, const ac_header *like, ac_error *error) {
+ac_reader *ac_run_open(const ac_run *run, const ac_header *reference, ac_error *error) {
     ac_source source = ac_run_source(run);
-    source.options.like = like;
+    source.options.reference = reference;
     return ac_source_open(&source, error);
 }

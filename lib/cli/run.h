@@ -82,7 +82,7 @@ typedef struct {
 /* The same for such an input, which it borrows. The source has no paths if none was given. */
 ac_source ac_run_extra_source(const ac_run *run, const ac_extra_input *input);
 
-/* Opens the inputs. `like` describes a model's training data, or is NULL. */
-ac_reader *ac_run_open(const ac_run *run, const ac_header *like, ac_error *error);
+/* Opens the inputs. `reference` describes a model's training data, or is NULL. */
+ac_reader *ac_run_open(const ac_run *run, const ac_header *reference, ac_error *error);
 
 #endif

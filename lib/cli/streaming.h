@@ -3,9 +3,9 @@
 #define AC_CLI_STREAMING_H
 
 #include "cli/run.h"
+#include "features/lineage.h"
 #include "model/kind.h"
 #include "record/format.h"
-#include "stages/lineage.h"
 
 /* -o, --format and --labels-out. */
 extern const ac_option ac_data_output_options[];

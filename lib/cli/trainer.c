@@ -109,7 +109,7 @@ static bool open_held_out(const ac_run *run, const ac_training *training,
                ac_fail(error, AC_BAD_USAGE, "%s-labels needs %s", option, option);
     const ac_header *trained_on = &training->data->header;
     ac_source source = ac_training_source(training->kind, ac_run_extra_source(run, input));
-    source.options.like = trained_on;
+    source.options.reference = trained_on;
     *reader = ac_adapt_input(training->kind, ac_source_open(&source, error), &run->config,
                              trained_on, error);
     if (!*reader)

@@ -4,8 +4,8 @@
 #ifndef AC_DATASET_ENCODING_H
 #define AC_DATASET_ENCODING_H
 
+#include "csv/column_type.h"
 #include "dataset/table.h"
-#include "table/column_type.h"
 
 /* Whether a model of data with this header needs an encoding. */
 static inline bool ac_needs_encoding(const ac_header *header) {

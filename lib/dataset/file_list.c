@@ -1,10 +1,10 @@
 #include "dataset/file_list.h"
 
 #include "base/text.h"
+#include "csv/delimited.h"
 #include "io/output.h"
 #include "record/label.h"
 #include "record/writer.h"
-#include "table/delimited.h"
 
 #include <limits.h>
 #include <stdio.h>

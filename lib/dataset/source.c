@@ -47,8 +47,8 @@ static ac_missing settle_missing(const ac_source *source) {
     const ac_read_options *options = &source->options;
     if (options->missing == AC_MISSING_MASK)
         return source->can_mask ? AC_MISSING_MASK : AC_MISSING_REFUSE;
-    if (options->like && options->missing != AC_MISSING_REFUSE)
-        return options->like->has_gaps ? AC_MISSING_FILL : AC_MISSING_REFUSE;
+    if (options->reference && options->missing != AC_MISSING_REFUSE)
+        return options->reference->has_gaps ? AC_MISSING_FILL : AC_MISSING_REFUSE;
     return options->encodes ? options->missing : AC_MISSING_REFUSE;
 }
 
@@ -223,8 +223,8 @@ static bool start(source_reader *reader, ac_error *error) {
         return false;
     reader->base.header = ac_header_copy(&reader->inner->header);
 
-    reader->source.options.continues = !reader->source.options.like;
-    reader->source.options.like = &reader->base.header;
+    reader->source.options.continues = !reader->source.options.reference;
+    reader->source.options.reference = &reader->base.header;
     if (reader->source.count > 1)
         reader->base.header.expected = reader->labels.list.count;
     return true;

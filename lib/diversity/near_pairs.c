@@ -31,7 +31,7 @@ bool ac_near_pairs_init(ac_near_pairs *near, size_t rows, size_t cols, double th
         .threshold = (float)threshold,
         .radius = fmaxf(MIN_FIRST_RADIUS, (float)(threshold - 3 / sqrt((double)cols)) / 2)};
     ac_arena *arena = &near->arena;
-    near->references = ac_short_rows_new(arena, rows, cols);
+    near->references = ac_int16_rows_new(arena, rows, cols);
     near->cosines = ac_matrix_new(arena, rows, ac_min(BAND, rows));
     near->paths = AC_NEW(arena, float, rows);
     near->radii = AC_NEW(arena, float, rows);
@@ -56,7 +56,7 @@ static bool has_drifted(ac_near_pairs *near, ac_matrix rows, const float *length
     if (drift_bound(near, row) < share * near->radii[row])
         return false;
     float drift =
-        ac_short_row_distance(&near->references, row, ac_row(rows, row), inverse(lengths[row]));
+        ac_int16_row_distance(&near->references, row, ac_row(rows, row), inverse(lengths[row]));
     near->safe_until[row] = near->paths[row] + near->radii[row] - drift;
     return !(drift < share * near->radii[row]);
 }
@@ -92,10 +92,10 @@ static size_t find_strays(ac_near_pairs *near, ac_matrix rows, const float *leng
         if (!near->is_stray[row])
             continue;
         near->strays[count++] = (uint32_t)row;
-        ac_short_row_set(&near->references, row, ac_row(rows, row), inverse(lengths[row]));
+        ac_int16_row_set(&near->references, row, ac_row(rows, row), inverse(lengths[row]));
         if (all)
             near->paths[row] = 0;
-        near->radii[row] = near->radius + ac_short_row_error(&near->references, row);
+        near->radii[row] = near->radius + ac_int16_row_error(&near->references, row);
         near->safe_until[row] = near->paths[row] + near->radius;
     }
     return count;
@@ -136,7 +136,7 @@ static bool watch_row(ac_near_pairs *near, uint32_t other, stray_band band, cons
 }
 
 static bool rescan(ac_near_pairs *near, size_t count, ac_error *error) {
-    const ac_short_rows *references = &near->references;
+    const ac_int16_rows *references = &near->references;
     size_t kept = 0;
     for (size_t i = 0; i < near->watched_count; i++) {
         ac_watched_pair pair = near->watched[i];
@@ -147,10 +147,10 @@ static bool rescan(ac_near_pairs *near, size_t count, ac_error *error) {
     for (size_t first = 0; first < count; first += BAND) {
         stray_band band = {near->strays + first, ac_min(BAND, count - first), 0};
         for (size_t i = 0; i < band.count; i++)
-            band.error = fmaxf(band.error, ac_short_row_error(references, band.rows[i]));
+            band.error = fmaxf(band.error, ac_int16_row_error(references, band.rows[i]));
         size_t others = count == references->rows ? first + band.count : references->rows;
         ac_matrix cosines = {near->cosines.data, others, band.count};
-        ac_short_dot_table(references, band.rows, cosines);
+        ac_int16_dot_table(references, band.rows, cosines);
         near->scan_cost +=
             (double)((band.count + 8) * others) * ((double)references->cols + LIST_COST);
         for (uint32_t other = 0; other < others; other++)

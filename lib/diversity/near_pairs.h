@@ -12,7 +12,7 @@
 #define AC_DIVERSITY_NEAR_PAIRS_H
 
 #include "diversity/pair_set.h"
-#include "linalg/short_rows.h"
+#include "linalg/int16_rows.h"
 
 typedef struct {
     uint32_t first, second;
@@ -24,7 +24,7 @@ typedef struct {
     float *paths;
 
     float threshold, radius;
-    ac_short_rows references;
+    ac_int16_rows references;
     ac_matrix cosines;
     float *radii, *safe_until;
     uint32_t *strays;

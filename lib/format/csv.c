@@ -1,13 +1,13 @@
 #include "format/csv.h"
 
 #include "base/json.h"
+#include "csv/announce.h"
+#include "csv/cell_values.h"
+#include "csv/lookalikes.h"
+#include "csv/number_text.h"
 #include "format/csv_lines.h"
 #include "record/label.h"
 #include "record/writer.h"
-#include "table/announce.h"
-#include "table/cell_values.h"
-#include "table/lookalikes.h"
-#include "table/number_text.h"
 
 #include <string.h>
 
@@ -71,7 +71,7 @@ static bool start(csv_reader *reader, ac_input *input, const ac_read_options *op
         return false;
     ac_announce_table(layout, &reader->columns, options);
     /* Matched to earlier data, in either way, the columns are known by its description. */
-    json_t *earlier = options->like ? options->like->columns : NULL;
+    json_t *earlier = options->reference ? options->reference->columns : NULL;
     bool is_matched = json_object_get(earlier, "names") || json_object_get(earlier, "places");
     header->columns =
         is_matched ? json_incref(earlier) : ac_csv_describe_columns(&reader->columns, layout);
@@ -80,9 +80,9 @@ static bool start(csv_reader *reader, ac_input *input, const ac_read_options *op
     header->has_gaps = options->missing == AC_MISSING_AUTO ? reader->columns.is_typed
                                                            : options->missing != AC_MISSING_REFUSE;
     reader->table.keeps_empty = options->missing == AC_MISSING_MASK;
-    reader->cells =
-        (ac_cell_values){layout, &reader->columns, header->columns,
-                         !options->like || options->continues, .allows_gaps = header->has_gaps};
+    reader->cells = (ac_cell_values){layout, &reader->columns, header->columns,
+                                     !options->reference || options->continues,
+                                     .allows_gaps = header->has_gaps};
     return true;
 }
 

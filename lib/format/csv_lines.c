@@ -1,8 +1,8 @@
 #include "format/csv_lines.h"
 
+#include "csv/announce.h"
+#include "csv/column_names.h"
 #include "record/writer.h"
-#include "table/announce.h"
-#include "table/column_names.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -127,9 +127,9 @@ static bool start(lines_reader *reader, ac_input *input, const ac_read_options *
         return ac_fail_memory(error);
     ac_announce_table(layout, &reader->columns, options);
     header->cols = 1;
-    header->columns =
-        options->like ? json_incref(options->like->columns) : describe_first_file(reader, options);
-    return !options->like || match_first_file(reader, header->columns, error);
+    header->columns = options->reference ? json_incref(options->reference->columns)
+                                         : describe_first_file(reader, options);
+    return !options->reference || match_first_file(reader, header->columns, error);
 }
 
 ac_reader *ac_csv_lines_open(ac_input *input, const ac_read_options *options, ac_error *error) {

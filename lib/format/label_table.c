@@ -1,10 +1,10 @@
 #include "format/label_table.h"
 
 #include "base/log.h"
+#include "csv/column_type.h"
+#include "csv/csv_table.h"
+#include "csv/number_text.h"
 #include "record/label.h"
-#include "table/column_type.h"
-#include "table/csv_table.h"
-#include "table/number_text.h"
 
 #include <string.h>
 

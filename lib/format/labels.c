@@ -1,12 +1,12 @@
 #include "format/labels.h"
 
 #include "base/text.h"
+#include "csv/delimited.h"
+#include "csv/number_text.h"
 #include "format/idx.h"
 #include "format/label_table.h"
 #include "format/npy.h"
 #include "record/label.h"
-#include "table/delimited.h"
-#include "table/number_text.h"
 
 #include <iconv.h>
 #include <math.h>

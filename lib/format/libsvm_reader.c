@@ -1,9 +1,9 @@
 #include "base/json.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "csv/number_text.h"
 #include "format/libsvm.h"
 #include "io/spool.h"
-#include "table/number_text.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -165,14 +165,14 @@ static bool survey(libsvm_reader *reader, FILE *spool, ac_error *error) {
 /* An index means the same column as it did in the earlier data, even if this file has no 0. */
 static size_t choose_first_index(const libsvm_reader *reader, const ac_read_options *options) {
     const json_t *earlier =
-        options->like ? json_object_get(options->like->columns, "first_index") : NULL;
+        options->reference ? json_object_get(options->reference->columns, "first_index") : NULL;
     if (options->first_index != AC_FIRST_INDEX_AUTO)
         return options->first_index == AC_FIRST_INDEX_ONE;
     if (earlier)
         return json_integer_value(earlier) != 0;
     if (reader->lowest == 0 || reader->says_zero_based)
         return 0;
-    if (options->like && reader->highest < options->like->cols)
+    if (options->reference && reader->highest < options->reference->cols)
         ac_warn("reading LIBSVM indices as counting from 1; if they count from 0, set "
                 "input.first_index=0");
     return 1;
@@ -188,11 +188,11 @@ static bool start(libsvm_reader *reader, ac_input *input, const ac_read_options 
     size_t own = reader->highest + 1 - reader->first_index;
     if (options->first_index == AC_FIRST_INDEX_ONE && reader->lowest == 0)
         return ac_fail(error, AC_BAD_DATA, "has an index 0, but input.first_index is 1");
-    if (options->features && own > options->features && !options->like)
+    if (options->features && own > options->features && !options->reference)
         return ac_fail(error, AC_BAD_DATA, "has %zu columns, but input.features is %zu", own,
                        options->features);
-    if (options->like && options->like->cols)
-        header->cols = options->like->cols;
+    if (options->reference && options->reference->cols)
+        header->cols = options->reference->cols;
     else
         header->cols = options->features ? options->features : own;
     if (options->continues && (own > header->cols || reader->lowest < reader->first_index))

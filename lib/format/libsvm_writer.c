@@ -1,10 +1,10 @@
 #include "base/json.h"
 #include "base/log.h"
+#include "csv/number_text.h"
 #include "format/libsvm.h"
 #include "io/spool.h"
 #include "record/label.h"
 #include "record/writer.h"
-#include "table/number_text.h"
 
 #include <string.h>
 

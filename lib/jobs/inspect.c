@@ -150,7 +150,7 @@ static void describe_weights(const ac_weights *weights, json_t *report) {
             json_object_set_new(shapes, tensor->name, ac_tensor_shape_json(tensor));
     }
     json_object_set_new(report, "tensors", shapes);
-    json_object_update_missing(report, first->facts);
+    json_object_update_missing(report, first->metadata);
 }
 
 /* A NULL input stands for a folder. */
@@ -168,7 +168,7 @@ static bool inspect_weights(inspector *state, ac_input *input, ac_error *error) 
         return false;
     if (ac_is_checkpoint(file) && !ac_selection_is_named(selection))
         return true;
-    json_t *described_input = json_object_get(file->facts, "input");
+    json_t *described_input = json_object_get(file->metadata, "input");
     if (described_input && !ac_header_from_json(&state->header, described_input, error))
         return false;
     return inspect_chosen_matrices(state, error);

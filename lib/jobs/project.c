@@ -41,8 +41,8 @@ static void update_constraint(const projector *state, const ac_matrix_part *part
         result->rows_moved == 0 || (moved_rows && result->after.angles.coherence <= part->tau);
     if (part->tau != AC_NO_TAU && earlier_holds)
         tau = fmin(tau, part->tau);
-    json_t *facts = state->selection->weights.files->facts;
-    ac_json_set_number(json_object_get(facts, "constraints"), part->name, tau);
+    json_t *metadata = state->selection->weights.files->metadata;
+    ac_json_set_number(json_object_get(metadata, "constraints"), part->name, tau);
 }
 
 static bool project_part(projector *state, const ac_matrix_part *part, ac_error *error) {
@@ -87,7 +87,7 @@ static bool project_parts_of(projector *state, size_t file, ac_progress *progres
 
 /* In a model of ours that has constraints, only those matrices move unless others are named. */
 static bool is_default(const ac_selection *selection, const ac_matrix_part *part) {
-    const json_t *constraints = json_object_get(selection->weights.files->facts, "constraints");
+    const json_t *constraints = json_object_get(selection->weights.files->metadata, "constraints");
     return part->tau != AC_NO_TAU || json_object_size(constraints) == 0;
 }
 

@@ -26,9 +26,10 @@ static ac_reader *decode_images(ac_reader *reader, const ac_config *config,
     ac_image_settings settings = {0};
     ac_config_read(config, &ac_cnn_section, &cnn);
     ac_config_read(config, &ac_image_section, &settings);
-    ac_header like = trained_on ? *trained_on
-                                : (ac_header){.shape = {cnn.size, cnn.size, 3}, .white = UINT8_MAX};
-    return ac_pixel_rows_open(reader, like.shape, like.white, settings.skip_bad, error);
+    ac_header reference = trained_on
+                              ? *trained_on
+                              : (ac_header){.shape = {cnn.size, cnn.size, 3}, .white = UINT8_MAX};
+    return ac_pixel_rows_open(reader, reference.shape, reference.white, settings.skip_bad, error);
 }
 
 typedef struct {
@@ -106,7 +107,7 @@ static void release(ac_stage *base) {
 }
 
 static bool add_stage(ac_model *model, ac_chain *chain, bool gives_features, ac_error *error) {
-    size_t classes = json_array_size(json_object_get(model->file.facts, "classes"));
+    size_t classes = json_array_size(json_object_get(model->file.metadata, "classes"));
     const ac_header *input = ac_chain_header(chain);
     ac_shape shape = model->input.shape;
     ac_shape given = input->shape;

@@ -1,16 +1,16 @@
 /* A dictionary as a model: its codes, and how well they fit. */
 #include "base/log.h"
 #include "base/threads.h"
+#include "coding/coder.h"
+#include "coding/coding_settings.h"
 #include "features/pool.h"
 #include "kinds/dictionary_decoding.h"
 #include "kinds/dictionary_training.h"
 #include "kinds/dictionary_weights.h"
 #include "kinds/kinds.h"
+#include "learning/dictionary_settings.h"
 #include "linalg/vector.h"
 #include "model/bounds.h"
-#include "sparse/coder.h"
-#include "sparse/coding_settings.h"
-#include "sparse/dictionary_settings.h"
 
 #include <string.h>
 
@@ -126,14 +126,14 @@ static coding_stage *add_coding_stage(ac_model *model, ac_chain *chain, ac_error
         !ac_weights_for_model(model, &settings, &model->arena, error))
         return NULL;
     warn_of_zero_atoms(atoms);
-    json_t *facts = ac_coding_to_json(&settings);
-    ac_json_set_text(facts, "dictionary", model->file.checksum);
-    ac_json_set_text(facts, "normalize", ac_normalization_names[model->normalizer.method]);
+    json_t *metadata = ac_coding_to_json(&settings);
+    ac_json_set_text(metadata, "dictionary", model->file.checksum);
+    ac_json_set_text(metadata, "normalize", ac_normalization_names[model->normalizer.method]);
     if (settings.weights.rows)
-        json_object_set_new(facts, "weights", ac_weights_checksum(settings.weights));
+        json_object_set_new(metadata, "weights", ac_weights_checksum(settings.weights));
     const ac_header *rows = ac_chain_header(chain);
     ac_stage base = {
-        ac_header_derive(rows, AC_CODES, atoms.rows, json_pack("{so}", "encode", facts)),
+        ac_header_derive(rows, AC_CODES, atoms.rows, json_pack("{so}", "encode", metadata)),
         encode,
         warn_about_codes,
         report_codes,
@@ -207,7 +207,7 @@ static bool pose_bounds(const ac_model_file *file, const ac_config *config, ac_b
     if (!ac_measure_bound_constants(file, AC_ATOMS_NAME, constants, &shortest, error) ||
         !ac_read_stored_config(file, config->schema, AC_KEYS("coding", "input.normalize"), &stored,
                                error) ||
-        !ac_header_from_json(&input, json_object_get(file->facts, "input"), error))
+        !ac_header_from_json(&input, json_object_get(file->metadata, "input"), error))
         return false;
     ac_coding_settings coding = {0};
     ac_normalization normalization = AC_NORMALIZE_NONE;

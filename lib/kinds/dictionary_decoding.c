@@ -2,9 +2,9 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "learning/learn.h"
 #include "linalg/blas.h"
 #include "linalg/vector.h"
-#include "sparse/learn.h"
 
 #include <stdatomic.h>
 #include <string.h>

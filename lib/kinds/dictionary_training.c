@@ -4,10 +4,10 @@
 #include "dataset/split.h"
 #include "diversity/coherence.h"
 #include "kinds/dictionary_weights.h"
+#include "learning/learn.h"
 #include "model/input.h"
 #include "model/model.h"
 #include "model/training.h"
-#include "sparse/learn.h"
 
 #include <math.h>
 
@@ -68,17 +68,17 @@ static bool load_rows(const ac_training *training, ac_learning_task *task, ac_ta
     return true;
 }
 
-static bool store_facts(const ac_learning_task *task, const ac_model *start, ac_model_file *file,
-                        ac_error *error) {
+static bool store_metadata(const ac_learning_task *task, const ac_model *start, ac_model_file *file,
+                           ac_error *error) {
     AC_STRINGS names = {0};
     if (!ac_strings_add(&names, AC_ATOMS_NAME, error))
         return false;
     if (task->dictionary.init)
         ac_store_hash(file, "dictionary.init", start->file.checksum);
-    ac_config_put(json_object_get(file->facts, "config"), "dictionary.atoms",
+    ac_config_put(json_object_get(file->metadata, "config"), "dictionary.atoms",
                   json_integer((json_int_t)task->dictionary.atoms));
     ac_store_constraints(file, &task->diversity, &names);
-    ac_json_set_count(file->facts, "samples", task->samples.rows);
+    ac_json_set_count(file->metadata, "samples", task->samples.rows);
     return ac_store_weights(&task->coding, file, error);
 }
 
@@ -104,7 +104,7 @@ bool ac_train_dictionary(const ac_training *training, ac_model_file *file,
     AC_TABLE table = {0};
     AC_TABLE validation = {0};
     if (!load_rows(training, &task, &table, &validation, file, error) ||
-        !store_facts(&task, &start, file, error))
+        !store_metadata(&task, &start, file, error))
         return false;
     ac_dictionary_details *details = result->details;
     details->rows_seen = table.rows_seen;

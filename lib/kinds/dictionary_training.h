@@ -2,8 +2,8 @@
 #ifndef AC_KINDS_DICTIONARY_TRAINING_H
 #define AC_KINDS_DICTIONARY_TRAINING_H
 
+#include "learning/learn.h"
 #include "model/kind.h"
-#include "sparse/learn.h"
 
 typedef struct {
     size_t rows_seen, rows_used;

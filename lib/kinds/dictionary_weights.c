@@ -31,7 +31,7 @@ bool ac_store_weights(const ac_coding_settings *settings, ac_model_file *file, a
     ac_matrix weights = settings->weights;
     if (weights.rows == 0)
         return true;
-    ac_config_put(json_object_get(file->facts, "config"), KEY, ac_weights_checksum(weights));
+    ac_config_put(json_object_get(file->metadata, "config"), KEY, ac_weights_checksum(weights));
     weights.data = ac_arena_copy(&file->tensors.arena, weights.data, ac_matrix_bytes(weights));
     return ac_tensors_add_matrix(&file->tensors, TENSOR, weights, error);
 }

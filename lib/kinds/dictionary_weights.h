@@ -2,8 +2,8 @@
 #ifndef AC_KINDS_DICTIONARY_WEIGHTS_H
 #define AC_KINDS_DICTIONARY_WEIGHTS_H
 
+#include "coding/coding_method.h"
 #include "model/model.h"
-#include "sparse/coding_method.h"
 
 /* Reads the file that the settings name, if any, into their `weights`, which the arena owns. */
 bool ac_read_weights(ac_coding_settings *settings, ac_arena *arena, ac_error *error);

@@ -162,11 +162,11 @@ static bool load_log_priors(mlp_stage *stage, const ac_tensors *tensors, size_t 
 static mlp_stage *add_stage(ac_model *model, ac_chain *chain, encode_settings settings,
                             ac_error *error) {
     const ac_header *input = ac_chain_header(chain);
-    json_t *facts = json_pack("{ssss}", "network", model->file.checksum, "output",
-                              output_names[settings.output]);
+    json_t *metadata = json_pack("{ssss}", "network", model->file.checksum, "output",
+                                 output_names[settings.output]);
     mlp_stage *stage = ac_chain_add(
         chain, sizeof *stage,
-        (ac_stage){ac_header_derive(input, AC_CODES, 0, json_pack("{so}", "encode", facts)),
+        (ac_stage){ac_header_derive(input, AC_CODES, 0, json_pack("{so}", "encode", metadata)),
                    ac_apply_network, .report = report_activity, .release = release},
         error);
     if (!stage || !ac_read_context(model->config, input, &stage->context, error))
@@ -174,7 +174,7 @@ static mlp_stage *add_stage(ac_model *model, ac_chain *chain, encode_settings se
 
     ac_config_read(model->config, &ac_mlp_section, &stage->mlp.settings);
     const ac_counts *hidden = &stage->mlp.settings.hidden;
-    size_t outputs = ac_json_get_count(model->file.facts, "outputs");
+    size_t outputs = ac_json_get_count(model->file.metadata, "outputs");
     if (settings.layer == SIZE_MAX)
         settings.layer = hidden->count - 1;
     if (settings.layer >= hidden->count) {
@@ -189,16 +189,16 @@ static mlp_stage *add_stage(ac_model *model, ac_chain *chain, encode_settings se
         return NULL;
     }
     if (settings.output == HIDDEN)
-        ac_json_set_count(facts, "layer", settings.layer);
-    ac_json_set_count(facts, "k", stage->mlp.settings.k);
-    ac_json_set_text(facts, "normalize", ac_normalization_names[model->normalizer.method]);
+        ac_json_set_count(metadata, "layer", settings.layer);
+    ac_json_set_count(metadata, "k", stage->mlp.settings.k);
+    ac_json_set_text(metadata, "normalize", ac_normalization_names[model->normalizer.method]);
     stage->settings = settings;
     stage->network.base.header.cols =
         settings.output == HIDDEN ? hidden->values[settings.layer] : outputs;
     bool has_states =
         settings.output >= LOG_POSTERIORS && (settings.states || ac_has_utterances(input));
     if (has_states &&
-        !place_states(stage, json_object_get(model->file.facts, "classes"), outputs, error))
+        !place_states(stage, json_object_get(model->file.metadata, "classes"), outputs, error))
         return NULL;
     stage->network.batch = BATCH;
     stage->network.forward = forward;
@@ -254,7 +254,7 @@ static bool pose_bounds(const ac_model_file *file, const ac_config *config, ac_b
     ac_require_condition(&task->unmet, settings.hidden.count == 1, "one hidden layer");
     ac_require_condition(&task->unmet,
                          settings.loss == AC_SQUARED_LOSS &&
-                             ac_json_get_count(file->facts, "outputs") == 1,
+                             ac_json_get_count(file->metadata, "outputs") == 1,
                          "one output with the squared loss");
     ac_require_condition(&task->unmet, settings.k == 0, "no limit on the active units");
     ac_require_condition(

@@ -241,7 +241,7 @@ bool ac_train_mlp(const ac_training *training, ac_model_file *file, ac_training_
         return ac_fail_in(error, "--validation");
 
     size_t outputs = has_classes ? ac_classes_count(&data->classes) : run.targets.cols;
-    ac_json_set_count(file->facts, "outputs", outputs);
+    ac_json_set_count(file->metadata, "outputs", outputs);
     ac_mlp_declare(&run.mlp, training->config, data->train.rows.cols * (2 * run.context + 1),
                    outputs);
     ac_network_task task = {.parameters = &run.mlp.parameters,

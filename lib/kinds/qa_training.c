@@ -150,9 +150,9 @@ bool ac_train_qa(const ac_training *training, ac_model_file *file, ac_training_r
     size_t from_file = 0;
     bool adopted;
     ac_config_read(training->config, &ac_qa_section, &run.reader.settings);
-    json_object_set_new(file->facts, "config",
+    json_object_set_new(file->metadata, "config",
                         ac_config_resolve(training->config, training->kind->training_keys));
-    json_object_set_new(file->facts, "input", ac_header_to_json(&training->data->header));
+    json_object_set_new(file->metadata, "input", ac_header_to_json(&training->data->header));
     if (!adopt_vocabulary(&run, training->config, &adopted, error) ||
         !load_questions(&run, training, error) ||
         (!adopted && !choose_vectors(&run, &from_file, file, error)))

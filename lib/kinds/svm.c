@@ -126,7 +126,7 @@ static bool train(const ac_training *training, ac_model_file *file, ac_training_
     size_t class_count = ac_classes_count(&classes);
     parameters svm = {ac_matrix_new(&file->tensors.arena, class_count, table.rows.cols),
                       ac_matrix_new(&file->tensors.arena, class_count, 1)};
-    json_object_set(file->facts, "classes", classes.names);
+    json_object_set(file->metadata, "classes", classes.names);
     training_details *details = result->details;
     details->samples = table.labels.count;
     details->features = table.rows.cols;
@@ -139,7 +139,7 @@ static bool train(const ac_training *training, ac_model_file *file, ac_training_
                       : ac_open_journal(&journal, training, file, &table, NULL, error)) ||
         !solve(training, &journal, table.rows, &sparse, labels, &svm, solution, error))
         return false;
-    ac_json_set_number(file->facts, "c", solution->c);
+    ac_json_set_number(file->metadata, "c", solution->c);
     ac_warn_if_no_better_than_commonest(
         solution->train_accuracy, ac_commonest_share(numbers, NULL, labels.count, class_count),
         "training");
@@ -179,7 +179,7 @@ static double squared_hinge(const float *scores, size_t count, size_t truth) {
 
 static bool evaluate(ac_model *model, ac_chain *chain, ac_output *predictions, ac_scores *scores,
                      ac_error *error) {
-    size_t class_count = json_array_size(json_object_get(model->file.facts, "classes"));
+    size_t class_count = json_array_size(json_object_get(model->file.metadata, "classes"));
     size_t features = ac_chain_header(chain)->cols;
     scoring_stage *stage = ac_chain_add(
         chain, sizeof *stage,

@@ -1,7 +1,7 @@
 #include "metrics/phone_errors.h"
 
 #include "base/text.h"
-#include "table/delimited.h"
+#include "csv/delimited.h"
 
 #include <string.h>
 

@@ -24,14 +24,14 @@ bool ac_measure_bound_constants(const ac_model_file *file, const char *tensor,
     constants->m = (double)rows.rows;
     constants->d = (double)rows.cols;
     constants->tau = angles.coherence;
-    constants->n = ac_json_get_number(file->facts, "samples");
+    constants->n = ac_json_get_number(file->metadata, "samples");
     return true;
 }
 
 bool ac_read_stored_config(const ac_model_file *file, ac_schema schema, ac_keys keys,
                            ac_config *stored, ac_error *error) {
     return ac_config_init(stored, schema, error) &&
-           ac_config_adopt(stored, json_object_get(file->facts, "config"), keys, error);
+           ac_config_adopt(stored, json_object_get(file->metadata, "config"), keys, error);
 }
 
 bool ac_find_bounds(const ac_model_kind *kind, const ac_model_file *file, const ac_config *config,

@@ -102,7 +102,7 @@ bool ac_judge_classes(const ac_model *model, ac_chain *chain, ac_class_loss *los
     state.predictions.class_count = ac_chain_header(chain)->cols;
     state.predictions.has_keys = ac_chain_header(chain)->has_keys;
     if (!ac_predictions_check_name(predictions, error) ||
-        !ac_confusion_init(confusion, json_object_get(model->file.facts, "classes"), error))
+        !ac_confusion_init(confusion, json_object_get(model->file.metadata, "classes"), error))
         return false;
     if (confusion->model_classes != ac_chain_header(chain)->cols)
         return ac_fail(error, AC_BAD_DATA, "the model's classes do not match its weights");

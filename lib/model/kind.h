@@ -81,7 +81,7 @@ struct ac_model_kind {
     const char *main_tensor;  /* optional: what an export as a plain matrix holds */
     const char *lookup_table; /* optional: a tensor whose rows are far too many to compare */
 
-    /* Training adds tensors and facts to an empty file, whose tensors' arena owns their data. */
+    /* Training adds tensors and metadata to an empty file, whose tensors' arena owns their data. */
     bool (*train)(const ac_training *training, ac_model_file *file, ac_training_result *result,
                   ac_error *error);
     bool trains_with_validation;

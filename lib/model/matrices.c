@@ -28,7 +28,7 @@ static double stated_tau(const json_t *constraints, const char *name) {
 
 const ac_matrix_part *ac_matrix_parts(const ac_model_file *file, const ac_model_kind *kind,
                                       ac_arena *arena, size_t *count, ac_error *error) {
-    const json_t *constraints = json_object_get(file->facts, "constraints");
+    const json_t *constraints = json_object_get(file->metadata, "constraints");
     ac_matrix_part *parts = AC_NEW(arena, ac_matrix_part, AC_LSTM_GATES * file->tensors.count);
     *count = 0;
     for (size_t i = 0; parts && i < file->tensors.count; i++) {

@@ -21,7 +21,7 @@ static bool adopt_matrix(ac_model_file *file, const ac_model_kind *kind, ac_matr
     ac_model_file_free(file);
     *file = ac_model_file_new(kind->name);
     matrix.data = ac_arena_copy(&file->tensors.arena, matrix.data, ac_matrix_bytes(matrix));
-    json_object_set_new(file->facts, "input",
+    json_object_set_new(file->metadata, "input",
                         ac_header_to_json(&(ac_header){AC_ROWS, .cols = matrix.cols}));
     if (!ac_tensors_add_matrix(&file->tensors, kind->main_tensor, matrix, error))
         return false;
@@ -84,13 +84,13 @@ static bool choose_kind(ac_model *model, ac_kind_list kinds, ac_error *error) {
 
 bool ac_model_prepare(ac_model *model, ac_config *config, ac_error *error) {
     const ac_model_file *file = &model->file;
-    const json_t *stored = json_object_get(file->facts, "config");
+    const json_t *stored = json_object_get(file->metadata, "config");
     model->config = config;
-    if (!ac_header_from_json(&model->input, json_object_get(file->facts, "input"), error) ||
+    if (!ac_header_from_json(&model->input, json_object_get(file->metadata, "input"), error) ||
         !ac_config_adopt(config, stored, model->kind->adopted_keys, error))
         return false;
     AC_ENCODER encoder = {0};
-    model->encoding = json_object_get(file->facts, "encoding");
+    model->encoding = json_object_get(file->metadata, "encoding");
     model->input.has_gaps = strcmp(ac_json_get_text(model->encoding, "missing"), "fill") == 0;
     if (model->encoding && !ac_encoder_init(&encoder, model->encoding, &model->input, error))
         return false;
@@ -129,7 +129,7 @@ size_t ac_model_code_size(const ac_model *model) {
 
 bool ac_model_evaluate(ac_model *model, ac_chain *chain, ac_output *predictions, ac_scores *scores,
                        ac_error *error) {
-    if (model->writes_probabilities && !json_object_get(model->file.facts, "classes"))
+    if (model->writes_probabilities && !json_object_get(model->file.metadata, "classes"))
         return ac_fail(error, AC_BAD_USAGE,
                        "--probabilities needs a network that tells classes apart, and this model "
                        "has no classes");

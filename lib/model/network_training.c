@@ -88,7 +88,7 @@ bool ac_network_data_load(ac_network_data *data, const ac_training *training, bo
         return false;
     ac_normalizer_apply(&data->normalizer, data->held_out.rows);
     if (has_classes)
-        json_object_set(file->facts, "classes", data->classes.names);
+        json_object_set(file->metadata, "classes", data->classes.names);
 
     return true;
 }
@@ -111,8 +111,8 @@ static bool load_start(ac_parameters *parameters, const char *path, ac_model_fil
     AC_MODEL_FILE start = {0};
     if (!ac_model_file_load(&start, path, error))
         return false;
-    json_t *classes = json_object_get(start.facts, "classes");
-    if (classes && !json_equal(classes, json_object_get(file->facts, "classes")))
+    json_t *classes = json_object_get(start.metadata, "classes");
+    if (classes && !json_equal(classes, json_object_get(file->metadata, "classes")))
         return ac_fail(error, AC_BAD_DATA, "%s was trained on other classes than the data has",
                        path);
     ac_store_hash(file, "train.init", start.checksum);
@@ -132,7 +132,7 @@ bool ac_start_network(ac_network_task *task, const ac_sample_order *samples,
                       const ac_training *training, ac_model_file *file, ac_error *error) {
     task->train_count = samples->train_count;
     task->validation_count = samples->validation_count;
-    ac_json_set_count(file->facts, "samples", task->train_count);
+    ac_json_set_count(file->metadata, "samples", task->train_count);
 
     ac_read_train_settings(training->config, task->train_count, &task->settings);
     ac_config_read(training->config, &ac_diversity_section, &task->diversity);

@@ -2,11 +2,11 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "csv/delimited.h"
+#include "csv/number_text.h"
 #include "format/labels.h"
 #include "io/extensions.h"
 #include "nn/losses.h"
-#include "table/delimited.h"
-#include "table/number_text.h"
 
 static bool has_extension(const ac_predictions *file, const char *extension) {
     return file->output && ac_has_suffix(ac_output_path(file->output), extension);

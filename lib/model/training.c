@@ -84,7 +84,7 @@ void ac_store_constraints(ac_model_file *file, const ac_diversity_settings *dive
     for (size_t i = 0; i < names->count; i++)
         ac_json_set_number(taus, ac_strings_at(names, i),
                            ac_tau_for(diversity, ac_strings_at(names, i)));
-    json_object_set_new(file->facts, "constraints", taus);
+    json_object_set_new(file->metadata, "constraints", taus);
 }
 
 bool ac_encode_tables(ac_table *table, ac_table *held_out, ac_model_file *file, ac_error *error) {
@@ -101,7 +101,7 @@ bool ac_encode_tables(ac_table *table, ac_table *held_out, ac_model_file *file, 
         (!ac_encoder_init(&held_out_encoder, encoding, &held_out->header, error) ||
          !ac_encode_table(&held_out_encoder, held_out, &counts, error)))
         return false;
-    json_object_set(file->facts, "encoding", encoding);
+    json_object_set(file->metadata, "encoding", encoding);
     if (!encoder.widens && !counts.filled)
         return true;
     ac_info("the encoding gives %zu features; missing cells filled in: %zu; cells with a rare "
@@ -123,8 +123,8 @@ bool ac_prepare_table(const ac_training *training, ac_normalization preset, ac_t
         method = AC_NORMALIZE_NONE;
     json_t *config = ac_config_resolve(training->config, training->kind->training_keys);
     ac_config_put(config, "input.normalize", json_string(ac_normalization_names[method]));
-    json_object_set_new(file->facts, "config", config);
-    json_object_set_new(file->facts, "input", ac_header_to_json(&table->header));
+    json_object_set_new(file->metadata, "config", config);
+    json_object_set_new(file->metadata, "input", ac_header_to_json(&table->header));
     size_t channels = training->kind->input == AC_TAKES_PICTURES ? table->header.shape.channels
                                                                  : table->rows.cols;
     if (!ac_normalizer_fit(normalizer, method, table, channels, &file->tensors.arena, error))
@@ -134,7 +134,7 @@ bool ac_prepare_table(const ac_training *training, ac_normalization preset, ac_t
 }
 
 void ac_store_hash(ac_model_file *file, const char *key, const char *checksum) {
-    ac_config_put(json_object_get(file->facts, "config"), key, json_string(checksum));
+    ac_config_put(json_object_get(file->metadata, "config"), key, json_string(checksum));
 }
 
 static json_t *table_checksum(const ac_table *table) {
@@ -148,7 +148,7 @@ bool ac_open_journal_on(ac_journal *journal, const ac_training *training, const 
                         json_t *data, json_t *held_out, ac_error *error) {
     json_t *identity =
         json_pack("{sssOsoso}", "kind", file->kind, "config",
-                  json_object_get(file->facts, "config"), "data", data, "validation", held_out);
+                  json_object_get(file->metadata, "config"), "data", data, "validation", held_out);
     return ac_journal_open(journal, &training->journal, identity, error);
 }
 

@@ -50,7 +50,7 @@ typedef struct {
     ac_shape patch;  /* of the patches that the rows are, or are the codes of */
     json_t *lineage; /* the stages that made the data, first to last; NULL if unknown */
     /* What a text file said of its columns, or NULL: their "names" and the "label" column's, or
-     * LIBSVM's "first_index". table/columns.c adds the "types" of columns that are not numbers, and
+     * LIBSVM's "first_index". csv/columns.c adds the "types" of columns that are not numbers, and
      * the "levels" of categories, which grow as the rows are read. */
     json_t *columns;
 } ac_header;

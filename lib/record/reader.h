@@ -57,8 +57,9 @@ typedef struct {
     ac_first_index first_index;
     size_t features;
     const ac_header
-        *like;      /* of a model's training data or an earlier file, to match; may be NULL */
-    bool continues; /* `like` is an earlier file of the same data, so no column may be dropped */
+        *reference; /* of a model's training data or an earlier file, to match; may be NULL */
+    bool continues; /* `reference` is an earlier file of the same data, so no column may be dropped
+                     */
                     /* What the caller does with a text table. */
     bool encodes;   /* it trains a model that takes categories, dates and missing cells */
     bool announces; /* it wants the layout said aloud */

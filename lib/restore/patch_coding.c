@@ -6,12 +6,12 @@
 #include "restore/patch_coding.h"
 
 #include "base/random.h"
+#include "coding/coder.h"
+#include "coding/lasso_method.h"
+#include "coding/pursuit.h"
 #include "features/patches.h"
 #include "linalg/vector.h"
 #include "restore/tiles.h"
-#include "sparse/coder.h"
-#include "sparse/lasso_method.h"
-#include "sparse/pursuit.h"
 
 #include <string.h>
 

@@ -3,9 +3,9 @@
 #ifndef AC_RESTORE_PATCH_CODING_H
 #define AC_RESTORE_PATCH_CODING_H
 
+#include "learning/learn.h"
 #include "media/image.h"
 #include "record/header.h"
-#include "sparse/learn.h"
 
 /* Learns `atoms` from the patches that stand out from noise of this deviation. `task` has the
  * settings; its samples and its coding are set here. `outcome` may be NULL. */

@@ -2,9 +2,9 @@
 #ifndef AC_RESTORE_RESTORE_H
 #define AC_RESTORE_RESTORE_H
 
+#include "learning/learn.h"
 #include "media/image.h"
 #include "record/header.h"
-#include "sparse/learn.h"
 
 typedef struct {
     ac_shape patch;

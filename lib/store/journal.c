@@ -42,7 +42,7 @@ static bool load_checkpoint(ac_journal *journal, ac_error *error) {
     if (!ac_is_checkpoint(&journal->resumed))
         return ac_fail(error, AC_BAD_DATA, "%s: not a checkpoint", path);
     AC_BUFFER difference = {0};
-    json_t *saved = json_object_get(journal->resumed.facts, "run");
+    json_t *saved = json_object_get(journal->resumed.metadata, "run");
     add_newer_keys(json_object_get(saved, "config"), json_object_get(journal->identity, "config"),
                    journal->options.defaults);
     if (ac_json_describe_difference(&difference, "", json_object_get(journal->identity, "config"),
@@ -52,7 +52,7 @@ static bool load_checkpoint(ac_journal *journal, ac_error *error) {
     if (ac_json_describe_difference(&difference, "", journal->identity, saved, "in the checkpoint"))
         return ac_fail(error, AC_BAD_DATA, "%s is from a run on other data: %s", path,
                        ac_buffer_text(&difference));
-    json_array_extend(journal->history, json_object_get(journal->resumed.facts, "history"));
+    json_array_extend(journal->history, json_object_get(journal->resumed.metadata, "history"));
     ac_info("resuming from step %zu", ac_journal_first_step(journal));
     return true;
 }
@@ -95,7 +95,7 @@ void ac_journal_begin_steps(ac_journal *journal) {
 }
 
 size_t ac_journal_first_step(const ac_journal *journal) {
-    return ac_json_get_count(journal->resumed.facts, "step");
+    return ac_json_get_count(journal->resumed.metadata, "step");
 }
 
 bool ac_journal_log(ac_journal *journal, json_t *entry, ac_error *error) {
@@ -111,9 +111,9 @@ bool ac_journal_step(ac_journal *journal, size_t steps_done, bool is_last, ac_st
         return true;
 
     AC_MODEL_FILE file = ac_model_file_new(checkpoint_kind);
-    json_object_set(file.facts, "run", journal->identity);
-    json_object_set(file.facts, "history", journal->history);
-    ac_json_set_count(file.facts, "step", steps_done);
+    json_object_set(file.metadata, "run", journal->identity);
+    json_object_set(file.metadata, "history", journal->history);
+    ac_json_set_count(file.metadata, "step", steps_done);
     AC_OUTPUT *output = ac_output_open(path, error);
     if (!output || !save(trainer, &file.tensors, error) ||
         !ac_model_file_write(&file, output, error) || !ac_output_commit(output, error))

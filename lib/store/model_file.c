@@ -9,12 +9,12 @@
 
 enum { VERSION = 1 };
 
-/* Every other entry of the metadata is a fact, as JSON text. */
+/* Every other entry of the metadata is JSON text. */
 static const char *const own_keys[] = {"kind", "format_version", "checksum", "aclsm_checksum",
                                        NULL};
 
 ac_model_file ac_model_file_new(const char *kind) {
-    ac_model_file file = {.facts = json_object()};
+    ac_model_file file = {.metadata = json_object()};
     snprintf(file.kind, sizeof file.kind, "%s", kind);
     return file;
 }
@@ -59,10 +59,10 @@ bool ac_model_file_write(ac_model_file *file, ac_output *output, ac_error *error
     json_decref(file->tensors.metadata);
     file->tensors.metadata = metadata;
     const char *key;
-    json_t *fact;
-    json_object_foreach (file->facts, key, fact) {
+    json_t *entry;
+    json_object_foreach (file->metadata, key, entry) {
         AC_BUFFER text = {0};
-        ac_json_append(&text, fact);
+        ac_json_append(&text, entry);
         if (text.failed || json_object_set_new(metadata, key, json_string(text.data)) != 0)
             return ac_fail_memory(error);
     }
@@ -105,7 +105,7 @@ bool ac_model_file_read(ac_model_file *file, ac_input *input, ac_error *error) {
     json_t *text;
     json_object_foreach (metadata, key, text) {
         if (ac_find_word(own_keys, key) < 0 && json_is_string(text))
-            json_object_set_new(file->facts, key,
+            json_object_set_new(file->metadata, key,
                                 json_loads(json_string_value(text), JSON_DECODE_ANY, NULL));
     }
     return true;
@@ -122,6 +122,6 @@ bool ac_model_file_load(ac_model_file *file, const char *path, ac_error *error) 
 
 void ac_model_file_free(ac_model_file *file) {
     ac_tensors_free(&file->tensors);
-    json_decref(file->facts);
+    json_decref(file->metadata);
     *file = (ac_model_file){0};
 }

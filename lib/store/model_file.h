@@ -1,4 +1,4 @@
-/* Our models and checkpoints: safetensors with a kind, a version, facts and checksums. */
+/* Our models and checkpoints: safetensors with a kind, a version, metadata and checksums. */
 #ifndef AC_STORE_MODEL_FILE_H
 #define AC_STORE_MODEL_FILE_H
 
@@ -8,7 +8,7 @@
 typedef struct {
     ac_tensors tensors;
     char kind[32];     /* "" for a safetensors file that is not ours */
-    json_t *facts;     /* an object of objects and arrays: "config", "input", "classes"... */
+    json_t *metadata;  /* an object of objects and arrays: "config", "input", "classes"... */
     char checksum[16]; /* of the tensors; set by reading and writing */
 } ac_model_file;
 

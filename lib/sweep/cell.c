@@ -2,10 +2,10 @@
 
 #include "base/interrupt.h"
 #include "base/progress.h"
+#include "features/pool_stage.h"
 #include "model/bounds.h"
 #include "model/model.h"
 #include "model/training.h"
-#include "stages/pool.h"
 #include "sweep/cell_model.h"
 #include "sweep/cell_result.h"
 #include "sweep/restoration.h"

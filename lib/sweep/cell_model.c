@@ -84,7 +84,7 @@ static bool train(const ac_plan *plan, ac_cell cell, const ac_config *config, ac
 
 static bool save(const char *path, ac_model *model, const ac_training_result *result,
                  ac_error *error) {
-    json_object_set_new(model->file.facts, "matrices",
+    json_object_set_new(model->file.metadata, "matrices",
                         ac_trained_matrices_to_json(result->matrices, result->matrix_count));
     AC_OUTPUT *output = ac_output_open(path, error);
     return output && ac_model_file_write(&model->file, output, error) &&
@@ -95,8 +95,8 @@ static bool load(const char *path, ac_model *model, ac_training_result *result, 
     ac_info("another cell has trained the model: %s", path);
     if (!ac_model_file_load(&model->file, path, error))
         return false;
-    result->matrices = ac_trained_matrices_from_json(json_object_get(model->file.facts, "matrices"),
-                                                     &result->arena, &result->matrix_count);
+    result->matrices = ac_trained_matrices_from_json(
+        json_object_get(model->file.metadata, "matrices"), &result->arena, &result->matrix_count);
     return ac_arena_check(&result->arena, error);
 }
 

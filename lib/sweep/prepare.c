@@ -216,7 +216,7 @@ static json_t *read_rows(const ac_plan *plan, ac_source source, size_t role,
     const ac_header *trained_on = &rows[AC_TRAINING_DATA].header;
     source = ac_training_source(plan->settings.kind, source);
     source.drops_unlabelled = true;
-    source.options.like = role == AC_TRAINING_DATA ? NULL : trained_on;
+    source.options.reference = role == AC_TRAINING_DATA ? NULL : trained_on;
     json_auto_t *sum = ac_shared_read(&rows[role], &source, &plan->config, error);
     if (sum && role != AC_TRAINING_DATA && rows[role].header.cols && trained_on->cols &&
         !ac_require_compatible(&rows[role].header, trained_on, false, error)) {

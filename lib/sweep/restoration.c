@@ -65,21 +65,21 @@ static bool read_signals(decoding *state, const ac_source *source, ac_error *err
 }
 
 static json_t *describe(const ac_image *signal) {
-    json_t *facts = json_object();
-    ac_json_set_count(facts, "width", signal->width);
-    ac_json_set_count(facts, "channels", signal->channels);
-    ac_json_set_count(facts, "white", signal->white);
-    ac_json_set_count(facts, "rate", signal->rate);
-    return facts;
+    json_t *metadata = json_object();
+    ac_json_set_count(metadata, "width", signal->width);
+    ac_json_set_count(metadata, "channels", signal->channels);
+    ac_json_set_count(metadata, "white", signal->white);
+    ac_json_set_count(metadata, "rate", signal->rate);
+    return metadata;
 }
 
 static json_t *checksum_signals(const ac_signal_list *list) {
     uint32_t sum = 0;
     for (size_t i = 0; i < list->count; i++) {
         const ac_image *signal = &list->signals[i];
-        json_auto_t *facts = describe(signal);
+        json_auto_t *metadata = describe(signal);
         AC_BUFFER text = {0};
-        ac_json_append(&text, facts);
+        ac_json_append(&text, metadata);
         sum = ac_checksum(sum, text.data, text.size);
         sum = ac_checksum(sum, signal->pixels, ac_image_values(signal) * sizeof(float));
     }
@@ -108,7 +108,7 @@ static const char *signal_path(const ac_plan *plan, ac_data_role role, size_t in
 
 static bool save_signal(const char *path, const ac_image *signal, ac_error *error) {
     AC_MODEL_FILE file = ac_model_file_new("signal");
-    json_object_set_new(file.facts, "signal", describe(signal));
+    json_object_set_new(file.metadata, "signal", describe(signal));
     ac_matrix rows = {signal->pixels, signal->height, signal->width * signal->channels};
     AC_OUTPUT *output = ac_output_open(path, error);
     return output && ac_tensors_add_matrix(&file.tensors, "values", rows, error) &&
@@ -122,13 +122,13 @@ static bool load_signal(const char *path, ac_arena *arena, ac_image *signal, ac_
     if (!ac_model_file_load(&file, path, error) ||
         !ac_tensors_get_matrix(&file.tensors, "values", arena, &rows, error))
         return false;
-    const json_t *facts = json_object_get(file.facts, "signal");
-    *signal = (ac_image){.width = ac_json_get_count(facts, "width"),
+    const json_t *metadata = json_object_get(file.metadata, "signal");
+    *signal = (ac_image){.width = ac_json_get_count(metadata, "width"),
                          .height = rows.rows,
-                         .channels = ac_json_get_count(facts, "channels"),
+                         .channels = ac_json_get_count(metadata, "channels"),
                          .pixels = rows.data,
-                         .white = ac_json_get_count(facts, "white"),
-                         .rate = ac_json_get_count(facts, "rate")};
+                         .white = ac_json_get_count(metadata, "white"),
+                         .rate = ac_json_get_count(metadata, "rate")};
     return ac_product(signal->width, signal->channels) == rows.cols ||
            ac_fail(error, AC_BAD_DATA, "%s holds no signal", path);
 }

@@ -3,13 +3,13 @@
 #include "dataset/files.h"
 #include "dataset/images.h"
 #include "dataset/subset.h"
+#include "features/fbank_stage.h"
+#include "features/image_stages.h"
 #include "format/acs.h"
 #include "io/bytes.h"
 #include "model/input.h"
 #include "record/label.h"
 #include "record/writer.h"
-#include "stages/fbank.h"
-#include "stages/images.h"
 #include "store/model_file.h"
 
 #include <string.h>

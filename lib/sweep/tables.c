@@ -1,6 +1,6 @@
 #include "sweep/tables.h"
 
-#include "table/delimited.h"
+#include "csv/delimited.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,11 +2,11 @@
  * coder needs, and checks the codes in double. Prints one JSON object. */
 #include "base/progress.h"
 #include "base/threads.h"
+#include "coding/coder.h"
+#include "coding/coding_settings.h"
 #include "dataset/source.h"
 #include "dataset/table.h"
 #include "linalg/blas.h"
-#include "sparse/coder.h"
-#include "sparse/coding_settings.h"
 
 #include <math.h>
 #include <omp.h>

@@ -65,11 +65,11 @@ static void read_table_in_other_ways(void) {
     read_rows(&ac_csv_format, (ac_read_options){.keeps_text = '\t'});
     json_auto_t *columns = json_pack("{s[ss]ss}", "names", "a", "b", "label", "kind");
     read_rows(&ac_csv_format,
-              (ac_read_options){.like = &(ac_header){.cols = 2, .columns = columns}});
+              (ac_read_options){.reference = &(ac_header){.cols = 2, .columns = columns}});
 }
 
 static void read_narrower(void) {
-    read_rows(&ac_libsvm_format, (ac_read_options){.like = &(ac_header){.cols = 2}});
+    read_rows(&ac_libsvm_format, (ac_read_options){.reference = &(ac_header){.cols = 2}});
 }
 
 static void read_kaldi_table(void) {

@@ -41,7 +41,7 @@ static void train_without(size_t fold, const ac_model_kind *kind, const char *pa
 }
 
 static bool are_same(const ac_model *a, const ac_model *b) {
-    return json_equal(a->file.facts, b->file.facts) &&
+    return json_equal(a->file.metadata, b->file.metadata) &&
            strcmp(a->file.checksum, b->file.checksum) == 0;
 }
 
@@ -55,6 +55,6 @@ REPEATED_TEST(changing_a_folds_validation_rows_leaves_its_model_as_it_is, 2 * FO
     train_without(fold, kind, write_table(fold), &changed_outside);
     train_without(fold, kind, write_table((fold + 1) % FOLDS), &changed_inside);
     ck_assert(are_same(&plain, &changed_outside));
-    ck_assert(!json_equal(json_object_get(plain.file.facts, "encoding"),
-                          json_object_get(changed_inside.file.facts, "encoding")));
+    ck_assert(!json_equal(json_object_get(plain.file.metadata, "encoding"),
+                          json_object_get(changed_inside.file.metadata, "encoding")));
 }

@@ -1,0 +1,57 @@
+/* A dictionary as the solvers need it.
+ *
+ * With a ridge, each atom w_j is taken to have a further coordinate of its own, sqrt(ridge), where
+ * all samples are zero. The elastic net is then a lasso (Zou and Hastie 2005). `lengths` and `gram`
+ * count that coordinate, and `units` leaves it out. */
+#ifndef AC_CODING_ATOMS_H
+#define AC_CODING_ATOMS_H
+
+#include "coding/int16_atoms.h"
+#include "coding/mask.h"
+#include "linalg/matrix.h"
+
+/* The most atoms that can be learned. */
+enum { AC_MAX_ATOMS = 65536 };
+
+/* A Gram matrix of 64 MB. A larger one is no faster to read than its rows are to work out. */
+enum { AC_MAX_GRAM_ATOMS = 4096 };
+
+typedef struct {
+    ac_matrix rows; /* a copy of the atoms as given */
+    ac_matrix units;
+    ac_matrix panels; /* the same transposed, AC_PANEL atoms at a time, so products copy nothing */
+    ac_matrix gram;   /* of the unit atoms; it has no rows above AC_MAX_GRAM_ATOMS */
+    size_t padded;    /* the count, padded as gram_pass.h says */
+    float *lengths;   /* 0 for an atom that no code can use */
+    double ridge;
+    ac_int16_atoms rough; /* empty unless its owner makes them before the first ac_atoms_set() */
+
+    double lambda;
+    const float *weights; /* of each atom's lambda; NULL if all are 1 */
+    float *limits;        /* an atom's lambda over its length; AC_BLOCKED if unusable or padding */
+    double least_limit;   /* among atoms whose weight is not 0 */
+    double least_ridge;   /* the ridge over the longest atom's squared length */
+
+    ac_mask *mask; /* NULL unless these are the atoms as a sample with missing values sees them */
+} ac_atoms;
+
+ac_atoms ac_atoms_new(ac_arena *arena, size_t count, size_t cols, double ridge);
+
+/* Call ac_atoms_set_limits() afterwards. */
+void ac_atoms_set(ac_atoms *atoms, ac_matrix rows);
+
+/* It borrows the weights. */
+void ac_atoms_set_limits(ac_atoms *atoms, double lambda, const float *weights);
+
+/* How many of a sample's values count. */
+static inline size_t ac_observed_count(const ac_atoms *atoms) {
+    return atoms->mask ? atoms->mask->count : atoms->rows.cols;
+}
+
+/* Room for the correlations of this many vectors. */
+ac_matrix ac_correlations_new(const ac_atoms *atoms, ac_arena *arena, size_t count);
+
+/* Writes each vector's product with each unit atom, on the calling thread. */
+void ac_correlate(const ac_atoms *atoms, ac_matrix vectors, ac_matrix correlations);
+
+#endif

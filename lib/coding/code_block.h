@@ -1,0 +1,42 @@
+/* Some samples on their way to codes: what a coding method is given, and where its answers go. */
+#ifndef AC_CODING_CODE_BLOCK_H
+#define AC_CODING_CODE_BLOCK_H
+
+#include "coding/atoms.h"
+#include "linalg/csr.h"
+
+/* The samples in one product with the atoms. */
+enum { AC_BLOCK_ROWS = 96 };
+
+typedef struct {
+    size_t samples, nonzeros;
+    size_t unconverged;    /* samples whose code may be more than 1% from the best objective */
+    double length_sum;     /* of the samples */
+    double largest_lambda; /* while every code is zero: below this, one would not be */
+} ac_coding_totals;
+
+typedef struct {
+    const ac_atoms *atoms;
+    ac_matrix samples;
+    const double *lengths;  /* of the samples */
+    ac_matrix correlations; /* of each sample with each unit atom; a method may overwrite them */
+    ac_csr *codes;
+    ac_coding_totals *totals;
+    bool is_correlated; /* until it is, `correlations` is only room for them */
+} ac_code_block;
+
+/* Sets `correlations`, unless that is done. */
+void ac_block_correlate(ac_code_block *block);
+
+/* One sample's code, as weights of the unit atoms in any order. */
+typedef struct {
+    size_t count;
+    const uint32_t *atoms;
+    const double *weights;
+    bool converged;
+} ac_unit_code;
+
+/* Appends the code for the atoms' own lengths, with columns ascending. */
+bool ac_block_add_code(ac_code_block *block, ac_unit_code code, ac_error *error);
+
+#endif

@@ -1,0 +1,296 @@
+#include "coding/coder.h"
+
+#include "base/cancel.h"
+#include "base/log.h"
+#include "base/threads.h"
+#include "coding/coding_settings.h"
+#include "coding/gram_pass.h"
+#include "coding/sample_view.h"
+#include "linalg/vector.h"
+
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Several parts for each thread keep all busy, also when one CPU is slower. */
+enum { PARTS = 16 };
+
+/* Below this share of the samples' length, lambda leaves codes as dense as they can be. */
+#define TINY_LAMBDA 1e-3
+
+typedef struct {
+    _Alignas(64) void *solver; /* the method's */
+    ac_arena solver_arena;
+    ac_matrix correlations;
+    ac_matrix filled; /* a block with zeros for its missing values; made when first needed */
+    ac_sample_view view;
+    ac_coding_totals totals;
+    ac_csr parts[PARTS]; /* for parallel encoding; any thread may fill them */
+} workspace;
+
+struct ac_coder {
+    ac_coding_settings settings;
+    ac_atoms atoms;
+
+    workspace *workspaces;
+    int threads;
+    ac_arena arena;
+};
+
+static bool allocate(ac_coder *coder, ac_matrix atoms, ac_error *error) {
+    coder->atoms = ac_atoms_new(&coder->arena, atoms.rows, atoms.cols, coder->settings.ridge);
+    if (coder->settings.method->prepare)
+        coder->settings.method->prepare(&coder->arena, &coder->settings, &coder->atoms);
+    coder->workspaces = AC_NEW(&coder->arena, workspace, (size_t)ac_threads());
+    if (!ac_arena_check(&coder->arena, error))
+        return false;
+    coder->threads = ac_threads();
+    for (int thread = 0; thread < coder->threads; thread++) {
+        workspace *space = &coder->workspaces[thread];
+        ac_arena *arena = &space->solver_arena;
+        space->correlations = ac_correlations_new(&coder->atoms, arena, AC_BLOCK_ROWS);
+        space->view = ac_sample_view_new(arena, &coder->atoms);
+        space->solver = coder->settings.method->new_solver(arena, &coder->settings, &coder->atoms);
+        if (!ac_arena_check(arena, error))
+            return false;
+    }
+    return true;
+}
+
+ac_coder *ac_coder_new(const ac_coding_settings *settings, ac_matrix atoms, ac_error *error) {
+    if (!ac_coding_check(settings, atoms.rows, error))
+        return NULL;
+    ac_coder *coder = calloc(1, sizeof *coder);
+    if (!coder) {
+        ac_report_failed_allocation(error);
+        return NULL;
+    }
+    coder->settings = *settings;
+    if (allocate(coder, atoms, error))
+        ac_coder_set_atoms(coder, atoms);
+    else
+        ac_coder_free(&coder);
+    return coder;
+}
+
+void ac_coder_free(ac_coder **coder) {
+    if (!*coder)
+        return;
+    for (int thread = 0; thread < (*coder)->threads; thread++) {
+        workspace *space = &(*coder)->workspaces[thread];
+        for (size_t part = 0; part < PARTS; part++)
+            ac_csr_free(&space->parts[part]);
+        ac_arena_free(&space->solver_arena);
+    }
+    ac_arena_free(&(*coder)->arena);
+    free(*coder);
+    *coder = NULL;
+}
+
+/* With coding.error the lasso finds each sample's lambda itself, as a multiple of this one. */
+static void set_limits(ac_coder *coder) {
+    const ac_coding_settings *settings = &coder->settings;
+    double lambda =
+        settings->error > 0 && settings->method->uses_lambda ? 1 : ac_l1_weight(settings);
+    ac_atoms_set_limits(&coder->atoms, lambda, ac_weights_of(settings, 0));
+}
+
+void ac_coder_set_atoms(ac_coder *coder, ac_matrix atoms) {
+    ac_atoms_set(&coder->atoms, atoms);
+    set_limits(coder);
+}
+
+bool ac_coder_set_weights(ac_coder *coder, ac_matrix weights, ac_error *error) {
+    ac_coding_settings settings = coder->settings;
+    settings.weights = weights;
+    if (!ac_coding_check(&settings, coder->atoms.rows.rows, error))
+        return false;
+    coder->settings = settings;
+    set_limits(coder);
+    return true;
+}
+
+AC_INLINE void measure_body(const float *sample, size_t cols, double *length) {
+    *length = ac_norm(sample, cols);
+}
+AC_VECTORIZED(measure, (const float *sample, size_t cols, double *length), (sample, cols, length))
+
+/* Points the block at a copy of its samples with zeros for the missing values. */
+static bool fill_gaps(workspace *space, ac_code_block *block, double *lengths, ac_error *error) {
+    ac_matrix samples = block->samples;
+    if (!space->filled.data)
+        space->filled = ac_matrix_new(&space->solver_arena, AC_BLOCK_ROWS, samples.cols);
+    if (!ac_arena_check(&space->solver_arena, error))
+        return false;
+    block->samples = ac_row_range(space->filled, 0, samples.rows);
+    ac_zero_missing(block->samples.data, samples.data, ac_matrix_size(samples));
+    for (size_t row = 0; row < samples.rows; row++)
+        measure(ac_row(block->samples, row), samples.cols, &lengths[row]);
+    return true;
+}
+
+/* Solves each sample on its own view of the atoms. `samples` still has the missing values. */
+static bool solve_one_by_one(ac_coder *coder, workspace *space, ac_code_block *block,
+                             ac_matrix samples, size_t first, ac_error *error) {
+    ac_block_correlate(block);
+    for (size_t row = 0; row < samples.rows; row++) {
+        ac_code_block one = {&space->view.atoms,   ac_row_range(block->samples, row, 1),
+                             block->lengths + row, ac_row_range(block->correlations, row, 1),
+                             block->codes,         block->totals,
+                             .is_correlated = true};
+        if (!ac_view_sample(&space->view, &coder->atoms, ac_row(samples, row),
+                            ac_weights_of(&coder->settings, first + row), one.correlations.data,
+                            &space->solver_arena, error) ||
+            !coder->settings.method->solve(space->solver, &one, error))
+            return false;
+    }
+    return true;
+}
+
+static bool encode_block(ac_coder *coder, workspace *space, ac_matrix samples, size_t first,
+                         ac_csr *codes, ac_error *error) {
+    double lengths[AC_BLOCK_ROWS];
+    ac_code_block block = {&coder->atoms,         samples, lengths,
+                           space->correlations,   codes,   &space->totals,
+                           .is_correlated = false};
+    bool has_gaps = false;
+    for (size_t row = 0; row < samples.rows; row++) {
+        measure(ac_row(samples, row), samples.cols, &lengths[row]);
+        has_gaps |= isnan(lengths[row]);
+    }
+    if (has_gaps && !fill_gaps(space, &block, lengths, error))
+        return false;
+    for (size_t row = 0; row < samples.rows; row++) {
+        if (!(lengths[row] <= 1e-3 * AC_BLOCKED))
+            return ac_fail(
+                error, AC_BAD_DATA,
+                "a sample's length, %g, is too near the limit of float32; rescale the data",
+                lengths[row]);
+        space->totals.length_sum += lengths[row];
+    }
+
+    if (has_gaps || coder->settings.weights.rows > 1)
+        return solve_one_by_one(coder, space, &block, samples, first, error);
+    return coder->settings.method->solve(space->solver, &block, error);
+}
+
+bool ac_coder_encode(ac_coder *coder, int thread, ac_matrix samples, size_t first, ac_csr *codes,
+                     ac_error *error) {
+    size_t weighted = coder->settings.weights.rows;
+    if (weighted > 1 && first + samples.rows > weighted)
+        return ac_fail(
+            error, AC_BAD_DATA,
+            "coding.weights has %zu rows, but there are more samples than that; it needs "
+            "one row, or a row for each sample",
+            weighted);
+    for (size_t row = 0; row < samples.rows; row += AC_BLOCK_ROWS)
+        if (!encode_block(coder, &coder->workspaces[thread],
+                          ac_row_range(samples, row, AC_BLOCK_ROWS), first + row, codes, error))
+            return false;
+    return true;
+}
+
+bool ac_coder_check_weights(const ac_coder *coder, size_t sample_count, ac_error *error) {
+    size_t weighted = coder->settings.weights.rows;
+    if (weighted <= 1 || weighted == sample_count)
+        return true;
+    return ac_fail(error, AC_BAD_DATA,
+                   "coding.weights has %zu rows, but there are %zu samples; it needs one row, or a "
+                   "row for each sample",
+                   weighted, sample_count);
+}
+
+bool ac_coder_encode_parallel(ac_coder *coder, ac_matrix samples, ac_csr *codes, ac_error *error) {
+    if (!ac_coder_check_weights(coder, samples.rows, error))
+        return false;
+    size_t share = ac_round_up(samples.rows / (PARTS * (size_t)coder->threads) + 1, AC_BLOCK_ROWS);
+    size_t parts = (samples.rows + share - 1) / share;
+    const int *cancel_flag = ac_cancel_flag();
+    bool ok = true;
+#pragma omp parallel for schedule(dynamic) num_threads(coder->threads)
+    for (size_t part = 0; part < parts; part++) {
+        ac_csr *own = &coder->workspaces[part / PARTS].parts[part % PARTS];
+        ac_csr filling = *own; /* neighbouring parts share a line of the cache */
+        ac_error failure;
+        ac_csr_clear(&filling);
+        const int *own_flag = ac_cancel_flag();
+        ac_watch_cancel_flag(cancel_flag);
+        if (!ac_coder_encode(coder, omp_get_thread_num(),
+                             ac_row_range(samples, part * share, share), part * share, &filling,
+                             &failure)) {
+#pragma omp critical
+            {
+                ok = false;
+                *error = failure;
+            }
+        }
+        ac_watch_cancel_flag(own_flag);
+        *own = filling;
+    }
+    ac_csr_clear(codes);
+    for (size_t part = 0; ok && part < parts; part++)
+        ok = ac_csr_append(codes, &coder->workspaces[part / PARTS].parts[part % PARTS], error);
+    return ok;
+}
+
+ac_coding_totals ac_coder_totals(const ac_coder *coder) {
+    ac_coding_totals sum = {0};
+    for (int thread = 0; thread < coder->threads; thread++) {
+        const ac_coding_totals *part = &coder->workspaces[thread].totals;
+        sum.samples += part->samples;
+        sum.nonzeros += part->nonzeros;
+        sum.unconverged += part->unconverged;
+        sum.length_sum += part->length_sum;
+        sum.largest_lambda = fmax(sum.largest_lambda, part->largest_lambda);
+    }
+    return sum;
+}
+
+void ac_coder_warn(const ac_coder *coder) {
+    ac_coding_totals totals = ac_coder_totals(coder);
+    const ac_coding_settings *settings = &coder->settings;
+    bool to_error = settings->error > 0;
+    if (totals.unconverged)
+        ac_warn(
+            "%zu of %zu samples did not converge: the atoms are so nearly dependent that float32 "
+            "cannot hold their best codes; raise %s",
+            totals.unconverged, totals.samples, to_error ? "coding.error" : "coding.lambda");
+    if (totals.samples == 0 || totals.nonzeros > 0)
+        return;
+    if (to_error)
+        ac_warn("every code is zero: coding.error is %g, and the rows are within that of zero or "
+                "beyond the atoms' reach",
+                settings->error);
+    else if (settings->method->uses_lambda)
+        ac_warn("every code is zero: coding.lambda is %g, and the largest useful lambda is %g",
+                settings->lambda, totals.largest_lambda);
+}
+
+void ac_coder_warn_of_tiny_lambda(const ac_coder *coder) {
+    ac_coding_totals totals = ac_coder_totals(coder);
+    double length = totals.length_sum / (double)totals.samples;
+    double limit = coder->atoms.least_limit;
+    bool lambda_decides = coder->settings.error == 0 && coder->settings.ridge == 0;
+    if (lambda_decides && limit > 0 && limit < TINY_LAMBDA * length)
+        ac_warn(
+            "coding.lambda is %g, which is tiny for rows of mean length %.3g, so codes are dense "
+            "and slow to find; use input.normalize=l2, or a lambda near %.2g",
+            coder->settings.lambda, length, 0.15 * length * coder->settings.lambda / limit);
+}
+
+ac_code_quality ac_measure_code(const ac_coding_settings *settings, ac_matrix atoms,
+                                const float *sample, size_t place, ac_sparse_row code,
+                                float *residual) {
+    const float *weights = ac_weights_of(settings, place);
+    double penalty = 0;
+    memcpy(residual, sample, atoms.cols * sizeof *residual);
+    for (size_t i = 0; i < code.count; i++) {
+        ac_add_scaled(residual, -code.values[i], ac_row(atoms, code.columns[i]), atoms.cols);
+        double size = fabsf(code.values[i]);
+        double lambda = ac_l1_weight(settings) * (weights ? weights[code.columns[i]] : 1);
+        penalty += (lambda + settings->ridge * size / 2) * size;
+    }
+    ac_zero_missing(residual, residual, atoms.cols);
+    double squared_error = ac_dot_exact(residual, residual, atoms.cols);
+    return (ac_code_quality){squared_error, squared_error / 2 + penalty};
+}

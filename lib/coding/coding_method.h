@@ -1,0 +1,58 @@
+/* What a method of finding sparse codes provides. coding/coding_settings.c lists the methods. */
+#ifndef AC_CODING_CODING_METHOD_H
+#define AC_CODING_CODING_METHOD_H
+
+#include "coding/code_block.h"
+
+typedef struct ac_coding_method ac_coding_method;
+
+/* The `coding` section of the config. */
+typedef struct {
+    const ac_coding_method *method;
+    double lambda;
+    size_t k;
+    bool nonnegative;
+    double error; /* the root mean square residual that is good enough; 0 if there is none */
+    double ridge;
+    const char *weights_path;
+    /* What lambda is multiplied by for each atom. It has no rows if all are 1, one row for all
+     * samples, or a row for each. Whoever reads `weights_path` sets it. */
+    ac_matrix weights;
+} ac_coding_settings;
+
+struct ac_coding_method {
+    const char *name;
+    bool
+        uses_lambda; /* its objective has the term lambda |a|_1, and may have weights and a ridge */
+    bool uses_k;     /* its codes have at most k atoms */
+
+    /* Adds to the atoms what all threads share; may be NULL. */
+    void (*prepare)(ac_arena *arena, const ac_coding_settings *settings, ac_atoms *atoms);
+
+    /* What one thread needs to code blocks of up to AC_BLOCK_ROWS samples. It borrows the settings.
+     * Each block brings its atoms, which have the shape of these. The arena is its own, also for
+     * later use. */
+    void *(*new_solver)(ac_arena *arena, const ac_coding_settings *settings, const ac_atoms *atoms);
+
+    /* Calls ac_block_add_code() for each sample, in order. */
+    bool (*solve)(void *solver, ac_code_block *block, ac_error *error);
+};
+
+/* The weight of |a|_1 in the objective; 0 for a method without that term. */
+static inline double ac_l1_weight(const ac_coding_settings *settings) {
+    return settings->method->uses_lambda ? settings->lambda : 0;
+}
+
+/* The L1 weights of the sample at this place in the input; NULL if all are 1. */
+static inline const float *ac_weights_of(const ac_coding_settings *settings, size_t place) {
+    ac_matrix weights = settings->weights;
+    return weights.rows ? ac_row(weights, weights.rows > 1 ? place : 0) : NULL;
+}
+
+/* The squared length of a residual that is good enough; 0 without coding.error. */
+static inline double ac_allowed_residual(const ac_coding_settings *settings,
+                                         const ac_atoms *atoms) {
+    return settings->error * settings->error * (double)ac_observed_count(atoms);
+}
+
+#endif

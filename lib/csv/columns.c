@@ -1,0 +1,351 @@
+#include "csv/columns.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "csv/column_names.h"
+#include "csv/number_text.h"
+#include "record/label.h"
+
+#include <string.h>
+
+/* Names must fit in the header of a stream, escaped. */
+enum { MAX_NAME_BYTES = 1 << 17 };
+
+typedef struct {
+    const ac_csv_table *table;
+    const ac_csv_layout *layout;
+    const ac_read_options *options;
+    const json_t *earlier; /* the description of the data to match, or NULL */
+    ac_csv_columns *columns;
+    const ac_column_index *index;
+    /* These three are by column. */
+    bool *taken;
+    const char **asked; /* the word of input.columns, or NULL */
+    ac_column_guess *guesses;
+} choice;
+
+static void take_value(choice *state, size_t column, ac_column_type type) {
+    state->columns->values[state->columns->count++] = (ac_csv_value){column, type};
+    state->taken[column] = true;
+}
+
+static void leave_out(choice *state, size_t column, const char *reason) {
+    state->columns->left_out_as[column] = reason;
+    state->taken[column] = true;
+}
+
+/* Takes nothing if the table shares no name with the earlier data: it is then read by position. */
+static bool take_by_name(choice *state, ac_error *error) {
+    const json_t *names = json_object_get(state->earlier, "names");
+    const char *missing = NULL;
+    for (size_t i = 0; state->layout->header && i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        size_t column = ac_column_named(state->index, name);
+        ac_column_type type = ac_value_type(state->earlier, i);
+        if (column != AC_NO_COLUMN && (!state->taken[column] || type == AC_TIME_COLUMN))
+            take_value(state, column, type);
+        else if (!missing)
+            missing = name ? name : "";
+    }
+    if (missing && state->columns->count == 0)
+        ac_warn("no column is named as in the earlier data, such as '%s'; reading them by position",
+                missing);
+    return !missing || state->columns->count == 0 ||
+           ac_fail(error, AC_BAD_DATA,
+                   "the earlier data has a column named '%s', so this file needs exactly one too",
+                   missing);
+}
+
+/* Without names, the table must have the earlier one's columns, with or without its label. */
+static bool take_by_place(choice *state, ac_error *error) {
+    const ac_csv_layout *layout = state->layout;
+    const json_t *places = json_object_get(state->earlier, "places");
+    size_t width = layout->end_column - layout->first_column;
+    size_t earlier_width = ac_json_get_count(state->earlier, "width");
+    const json_t *label_place = json_object_get(state->earlier, "label_place");
+    size_t label = label_place ? (size_t)json_integer_value(label_place) : AC_NO_COLUMN;
+    bool lacks_label = label_place && width + 1 == earlier_width;
+    if (width != earlier_width && !lacks_label)
+        return !json_object_get(state->earlier, "types") ||
+               ac_fail(error, AC_BAD_DATA,
+                       "the table has %zu columns and none of the earlier data's names, but that "
+                       "data has %zu",
+                       width, earlier_width);
+    for (size_t i = 0; i < json_array_size(places); i++) {
+        size_t place = (size_t)json_integer_value(json_array_get(places, i));
+        place -= lacks_label && place > label;
+        if (place >= width)
+            return ac_fail(error, AC_BAD_DATA, "the description of the earlier data is not valid");
+        take_value(state, layout->first_column + place, ac_value_type(state->earlier, i));
+    }
+    if (label < width && !lacks_label)
+        state->columns->label = layout->first_column + label;
+    return true;
+}
+
+static size_t find_label_heading(const choice *state) {
+    size_t named = AC_NO_COLUMN;
+    bool has_x = ac_column_named(state->index, "x") != AC_NO_COLUMN; /* then y is a coordinate */
+    for (size_t column = state->layout->first_column; column < state->layout->end_column;
+         column++) {
+        const char *name = ac_csv_name(state->layout, column);
+        if (!state->taken[column] && ac_is_label_heading(name) &&
+            !(strcasecmp(name, "y") == 0 && (has_x || named != AC_NO_COLUMN)))
+            named = column;
+    }
+    return named;
+}
+
+static bool may_hold_classes(const choice *state, size_t column) {
+    const ac_column_guess *guess = &state->guesses[column];
+    bool is_feature = guess->never_repeats || guess->type >= AC_DATE_COLUMN || state->asked[column];
+    bool reads_text = state->columns->is_typed || state->options->keeps_text;
+    return !state->taken[column] && guess->is_mostly_text && !(reads_text && is_feature);
+}
+
+/* The label is the only column of text. */
+static bool guess_label(choice *state, ac_error *error) {
+    ac_csv_columns *columns = state->columns;
+    AC_BUFFER candidates = {0};
+    size_t count = 0;
+    for (size_t column = state->layout->first_column; column < state->layout->end_column;
+         column++) {
+        if (!may_hold_classes(state, column))
+            continue;
+        columns->label = column;
+        if (count++ < 12) {
+            ac_buffer_printf(&candidates, count > 1 ? ", " : "");
+            ac_csv_append_column(&candidates, state->layout, column);
+        }
+    }
+    if (count > 1 && (columns->is_typed || state->options->keeps_text))
+        columns->label = AC_NO_COLUMN;
+    columns->is_label_guessed = columns->label != AC_NO_COLUMN;
+    return count < 2 || !columns->is_typed || state->options->has_labels_file ||
+           ac_fail(error, AC_BAD_DATA,
+                   "nothing tells which column to predict, as %zu hold text (%s); name it with "
+                   "input.label_column",
+                   count, ac_buffer_text(&candidates));
+}
+
+static bool choose_label(choice *state, ac_error *error) {
+    const char *wanted = state->options->label_column;
+    const char *earlier = ac_json_get_text(state->earlier, "label");
+    ac_csv_columns *columns = state->columns;
+    bool is_matched = columns->count > 0;
+    size_t free_columns = 0;
+    for (size_t column = state->layout->first_column; column < state->layout->end_column; column++)
+        free_columns += !state->taken[column];
+    if (wanted && strcmp(wanted, "none") == 0 &&
+        ac_column_named(state->index, wanted) == AC_NO_COLUMN) {
+        columns->label = AC_NO_COLUMN;
+        return true;
+    }
+    /* New data may lack the label that the training's settings name. */
+    bool is_as_earlier =
+        is_matched && wanted && (strcasecmp(wanted, earlier) == 0 || !state->layout->header);
+    if (wanted && !is_as_earlier)
+        return ac_find_column(state->index, "input.label_column", wanted, &columns->label, error);
+    if (columns->label == AC_NO_COLUMN)
+        columns->label = ac_column_named(state->index, earlier);
+    if (columns->label != AC_NO_COLUMN || (!is_matched && free_columns < 2))
+        return true;
+    columns->label = find_label_heading(state);
+    /* Beside columns that were found by name, text is as likely a note as a label. */
+    return columns->label != AC_NO_COLUMN || is_matched || guess_label(state, error);
+}
+
+static bool choose_key(choice *state, ac_error *error) {
+    const char *wanted = state->options->key_column;
+    size_t *key = &state->columns->key;
+    *key = ac_column_named(state->index, wanted ? wanted : ac_json_get_text(state->earlier, "key"));
+    if (*key == AC_NO_COLUMN && wanted && state->layout->row_names &&
+        strcmp(wanted, "row_names") == 0)
+        *key = state->layout->first_column - 1;
+    else if (wanted && !ac_find_column(state->index, "input.key_column", wanted, key, error))
+        return false;
+    if (*key != AC_NO_COLUMN)
+        state->taken[*key] = true;
+    return true;
+}
+
+static void take_typed(choice *state, size_t column, ac_column_type type) {
+    const ac_column_guess *guess = &state->guesses[column];
+    bool is_moment = type >= AC_DATE_COLUMN;
+    if (!is_moment || guess->has_date || !guess->has_time)
+        take_value(state, column, type);
+    if (is_moment && guess->has_time)
+        take_value(state, column, AC_TIME_COLUMN);
+}
+
+static bool take_as_asked(choice *state, size_t column, ac_error *error) {
+    ac_column_type type = (ac_column_type)ac_find_word(ac_column_type_names, state->asked[column]);
+    if (type != AC_NUMBER_COLUMN && !state->columns->is_typed)
+        return ac_fail(error, AC_BAD_DATA,
+                       "input.columns has a %s, which only an MLP or an SVM can be trained on",
+                       state->asked[column]);
+    take_typed(state, column, type);
+    return true;
+}
+
+static void take_as_guessed(choice *state, size_t column, bool is_only) {
+    const ac_column_guess *guess = &state->guesses[column];
+    const char *name = ac_csv_name(state->layout, column);
+    bool is_typed = state->columns->is_typed;
+    bool trains = state->options->encodes && !state->options->reference;
+    const char *unfit_as = guess->unfit_as;
+    if (is_typed && guess->is_empty && state->table->is_whole)
+        unfit_as = "empty";
+    /* Where types are not guessed, text stays an error. */
+    bool is_left_out =
+        unfit_as && trains && !is_only && (is_typed || guess->type == AC_NUMBER_COLUMN);
+    AC_BUFFER title = {0};
+    ac_csv_append_column(&title, state->layout, column);
+    if (is_typed && guess->doubt)
+        ac_warn("%s is read as text, but seems to hold %s", ac_buffer_text(&title), guess->doubt);
+    if (is_left_out) {
+        leave_out(state, column, unfit_as);
+        state->columns->has_unfit = true;
+        return;
+    }
+    bool is_id = guess->type == AC_NUMBER_COLUMN && (guess->unfit_as || ac_is_id_name(name));
+    if (is_id && !is_only && !state->options->reference)
+        ac_warn(
+            "%s looks like %s, but is read as a number; -s input.ignore_columns=%zu leaves it out",
+            ac_buffer_text(&title), guess->unfit_as ? guess->unfit_as : "ids",
+            column - state->layout->first_column);
+    take_typed(state, column, is_typed ? guess->type : AC_NUMBER_COLUMN);
+}
+
+static bool take_the_rest(choice *state, ac_error *error) {
+    const ac_csv_layout *layout = state->layout;
+    bool is_matched = state->columns->count > 0;
+    size_t free_columns = 0;
+    for (size_t column = layout->first_column; column < layout->end_column; column++)
+        free_columns += !state->taken[column];
+    for (size_t column = layout->first_column; column < layout->end_column; column++) {
+        if (state->taken[column])
+            continue;
+        if (is_matched)
+            leave_out(state, column, "not a feature of the earlier data");
+        else if (!state->asked[column])
+            take_as_guessed(state, column, free_columns == 1);
+        else if (!take_as_asked(state, column, error))
+            return false;
+    }
+    return state->columns->count > 0 ||
+           ac_fail(error, AC_BAD_DATA, "has no column of numbers%s beside its labels",
+                   state->columns->is_typed ? ", categories or dates" : "");
+}
+
+static bool read_settings(choice *state, ac_error *error) {
+    if (!ac_read_column_settings(state->index, state->options, state->asked, error))
+        return false;
+    for (size_t column = state->layout->first_column; column < state->layout->end_column;
+         column++) {
+        if (state->asked[column] && strcmp(state->asked[column], "ignore") == 0)
+            leave_out(state, column, "as asked");
+        else
+            state->guesses[column] = ac_guess_column(state->layout, column);
+    }
+    return true;
+}
+
+bool ac_csv_choose_columns(ac_csv_columns *columns, const ac_csv_table *table,
+                           const ac_read_options *options, ac_error *error) {
+    const ac_csv_layout *layout = &table->layout;
+    const json_t *earlier = options->reference ? options->reference->columns : NULL;
+    size_t width = layout->end_column;
+    size_t earlier_values = json_array_size(json_object_get(earlier, "names")) +
+                            json_array_size(json_object_get(earlier, "places"));
+    AC_SCRATCH scratch = {0};
+    AC_COLUMN_INDEX index = ac_index_columns(layout);
+    choice state = {table,
+                    layout,
+                    options,
+                    earlier,
+                    columns,
+                    &index,
+                    AC_NEW(&scratch, bool, width),
+                    AC_NEW(&scratch, const char *, width),
+                    AC_NEW(&scratch, ac_column_guess, width)};
+    columns->values = AC_NEW(&columns->arena, ac_csv_value, 2 * width + earlier_values);
+    columns->left_out_as = AC_NEW(&columns->arena, const char *, width);
+    columns->label = AC_NO_COLUMN;
+    columns->is_typed = options->encodes && !options->reference &&
+                        (layout->header || options->label_column || options->columns ||
+                         options->missing == AC_MISSING_FILL);
+    if (!ac_arena_check(&columns->arena, error) || !ac_arena_check(&scratch, error) ||
+        !take_by_name(&state, error))
+        return false;
+    if (columns->count == 0 && json_object_get(earlier, "places") && !take_by_place(&state, error))
+        return false;
+    if ((columns->count == 0 && !read_settings(&state, error)) || !choose_key(&state, error) ||
+        !choose_label(&state, error))
+        return false;
+    if (columns->label != AC_NO_COLUMN) {
+        state.taken[columns->label] = true;
+        columns->left_out_as[columns->label] = NULL;
+    }
+    return options->keeps_text || take_the_rest(&state, error);
+}
+
+/* A new array, or NULL unless each value's column has a name of its own. */
+static json_t *list_names(const ac_csv_columns *columns, const ac_csv_layout *layout) {
+    if (!layout->header || layout->names.text.size > MAX_NAME_BYTES)
+        return NULL;
+    AC_COLUMN_INDEX index = ac_index_columns(layout);
+    json_auto_t *names = json_array();
+    for (size_t i = 0; i < columns->count; i++) {
+        const char *name = ac_csv_name(layout, columns->values[i].column);
+        if (ac_column_named(&index, name) == AC_NO_COLUMN)
+            return NULL;
+        json_array_append_new(names, json_string(name));
+    }
+    return json_incref(names);
+}
+
+json_t *ac_csv_describe_columns(const ac_csv_columns *columns, const ac_csv_layout *layout) {
+    json_auto_t *description = json_object();
+    json_auto_t *types = json_array();
+    json_auto_t *levels = json_array();
+    json_auto_t *places = json_array();
+    bool has_types = false;
+    if (json_object_set_new(description, "names", list_names(columns, layout)) == 0) {
+        if (columns->label != AC_NO_COLUMN)
+            ac_json_set_text(description, "label", ac_csv_name(layout, columns->label));
+        if (columns->key != AC_NO_COLUMN)
+            ac_json_set_text(description, "key", ac_csv_name(layout, columns->key));
+    }
+    for (const ac_csv_value *value = columns->values; value < columns->values + columns->count;
+         value++) {
+        has_types |= value->type != AC_NUMBER_COLUMN;
+        json_array_append_new(types, json_string(ac_column_type_names[value->type]));
+        json_array_append_new(levels,
+                              value->type == AC_CATEGORY_COLUMN ? json_object() : json_null());
+        json_array_append_new(places,
+                              json_integer((json_int_t)(value->column - layout->first_column)));
+    }
+    if (has_types) {
+        json_object_set(description, "types", types);
+        json_object_set(description, "levels", levels);
+    }
+    if (has_types || columns->has_unfit) {
+        json_object_set(description, "places", places);
+        ac_json_set_count(description, "width", layout->end_column - layout->first_column);
+        if (columns->label != AC_NO_COLUMN)
+            ac_json_set_count(description, "label_place", columns->label - layout->first_column);
+    }
+    return json_object_size(description) ? json_incref(description) : NULL;
+}
+
+bool ac_csv_add_label(ac_strings *labels, const ac_csv_columns *columns,
+                      const ac_csv_layout *layout, const ac_csv_row *row, ac_error *error) {
+    const char *label = ac_csv_cell(row, columns->label);
+    return columns->label == AC_NO_COLUMN ||
+           ac_add_label(labels, *label ? label : "NA", layout->decimal, error);
+}
+
+void ac_csv_columns_free(ac_csv_columns *columns) {
+    ac_arena_free(&columns->arena);
+}

@@ -1,0 +1,73 @@
+#include "csv/date_text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char digits[] = "0123456789";
+
+/* Reads a number of `least` to `most` digits. */
+static bool take_number(const char **at, size_t least, size_t most, int *number) {
+    size_t length = 0;
+    for (*number = 0; length <= most && isdigit((unsigned char)(*at)[length]); length++)
+        *number = 10 * *number + ((*at)[length] - '0');
+    if (length < least || length > most)
+        return false;
+    *at += length;
+    return true;
+}
+
+static bool take_mark(const char **at, const char *marks) {
+    bool found = **at && strchr(marks, **at);
+    *at += found;
+    return found;
+}
+
+/* Days from a distant start to the first of a month, which may be 13. Years are counted from March,
+ * so that a leap day comes last. timegm() would take a third as long as the rest of a row. */
+static long days_before(int year, int month) {
+    long years = year + 400 - (month < 3);
+    long months = (month + 9) % 12;
+    return 365 * years + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5;
+}
+
+static bool take_date(const char **at, double *days) {
+    int year;
+    int month;
+    int day = 1;
+    if (!take_number(at, 4, 4, &year) || !take_mark(at, "-/") || !take_number(at, 2, 2, &month) ||
+        (take_mark(at, "-/") && !take_number(at, 2, 2, &day)))
+        return false;
+    if (month < 1 || month > 12)
+        return false;
+    long first = days_before(year, month);
+    *days = (double)(first + day - 1 - days_before(1970, 1));
+    return day >= 1 && day <= days_before(year, month + 1) - first;
+}
+
+static bool take_time(const char **at, double *seconds) {
+    int hour;
+    int minute;
+    int second = 0;
+    if (!take_number(at, 1, 2, &hour) || !take_mark(at, ":") || !take_number(at, 2, 2, &minute) ||
+        (take_mark(at, ":") && !take_number(at, 2, 2, &second)))
+        return false;
+    *seconds = 3600.0 * hour + 60.0 * minute + second;
+    if (**at == '.' && strspn(*at + 1, digits) > 0) {
+        *seconds += strtod(*at, NULL);
+        *at += 1 + strspn(*at + 1, digits);
+    }
+    if (strcmp(*at, "Z") == 0 || strcmp(*at, " UTC") == 0)
+        *at += strlen(*at);
+    else if (take_mark(at, "+-"))
+        *at += strspn(*at, "0123456789:");
+    return hour <= 24 && minute < 60 && second <= 60;
+}
+
+bool ac_cell_moment(const char *cell, ac_moment *moment) {
+    *moment = (ac_moment){.has_date = strspn(cell, digits) == 4};
+    if (moment->has_date && !take_date(&cell, &moment->day))
+        return false;
+    moment->has_time = !moment->has_date || take_mark(&cell, "T ");
+    return (!moment->has_time || take_time(&cell, &moment->second)) && !*cell;
+}

@@ -1,0 +1,30 @@
+/* How well a line agrees with the body of its table. The layout is decided from this. */
+#ifndef AC_CSV_LINE_FIT_H
+#define AC_CSV_LINE_FIT_H
+
+#include "csv/layout.h"
+
+typedef struct {
+    size_t filled;     /* cells that are not empty */
+    size_t quantities; /* numbers and dates in columns of them */
+    size_t clashes;    /* text in such columns */
+} ac_line_fit;
+
+/* Sets the layout's `width`, `end_column` and `holds_quantities` from the body of the table. */
+bool ac_profile_body(ac_csv_layout *layout, const ac_csv_row *lines, size_t count, ac_error *error);
+
+ac_line_fit ac_fit_line(const ac_csv_layout *layout, const ac_csv_row *line);
+
+/* Counts the different cells of a column in the layout's rows, apart from missing ones. */
+size_t ac_csv_distinct_cells(const ac_csv_layout *layout, size_t column);
+
+/* Whether the cell is a number or a date. */
+bool ac_cell_is_quantity(const char *cell);
+
+/* Whether it is neither of those, nor missing. */
+bool ac_cell_is_text(const char *cell);
+
+/* Whether the line starts with # and a blank, as prose does and names do not. */
+bool ac_is_remark(const ac_csv_row *line);
+
+#endif

@@ -1,0 +1,112 @@
+/* The shortcut in 16 bits: its products against double, and its codes against the KKT conditions.
+ */
+#include "coding/int16_lasso.h"
+#include "coding/lasso_method.h"
+#include "coding/support.h"
+#include "linalg/cpu.h"
+#include "linalg/vector.h"
+
+/* Atoms and samples with a common direction, as SIFT has. */
+static ac_matrix alike_rows(size_t count, size_t cols, float likeness) {
+    ac_matrix rows = random_units(count, cols);
+    for (size_t i = 0; i < count; i++) {
+        ac_row(rows, i)[0] += likeness;
+        ac_unit(ac_row(rows, i), ac_row(rows, i), cols);
+    }
+    return rows;
+}
+
+static ac_atoms int16_atoms_of(ac_matrix rows, double lambda) {
+    ac_atoms atoms = ac_atoms_new(&pool, rows.rows, rows.cols, 0);
+    atoms.rough = ac_int16_atoms_new(&pool, rows.rows, atoms.padded, rows.cols);
+    ac_atoms_set(&atoms, rows);
+    ac_atoms_set_limits(&atoms, lambda, NULL);
+    return atoms;
+}
+
+REPEATED_TEST(rough_correlations_are_within_their_bound, 8) {
+    ac_limit_code(round % 2 ? AC_AVX2_CODE : AC_AVX512_CODE);
+    ac_matrix rows = alike_rows(192 + ac_random_below(&rng, 70), 1 + ac_random_below(&rng, 200),
+                                round < 4 ? 0 : 1e6F);
+    ac_atoms atoms = int16_atoms_of(rows, 0.1);
+    const ac_int16_atoms *rough = &atoms.rough;
+    if (rough->padded == 0)
+        return; /* this CPU has no shortcut */
+    size_t width = rough->units.cols;
+    int16_t *vectors = AC_NEW(&pool, int16_t, AC_INT16_GROUP * width);
+    int16_t *products = AC_NEW(&pool, int16_t, AC_INT16_GROUP * rough->padded);
+    for (size_t i = 0; i < AC_INT16_GROUP; i++)
+        ac_round_unit(rough, ac_row(rough->units, i), vectors + i * width);
+    ac_int16_correlate(rough, vectors, AC_INT16_GROUP, products, rough->padded);
+    int16_t *plain = AC_NEW(&pool, int16_t, AC_INT16_GROUP * rough->padded);
+    ac_limit_code(AC_PLAIN_CODE);
+    ac_int16_correlate(rough, vectors, AC_INT16_GROUP, plain, rough->padded);
+    ck_assert_mem_eq(products, plain, AC_INT16_GROUP * rough->padded * sizeof *plain);
+    double worst = 0;
+    for (size_t i = 0; i < AC_INT16_GROUP; i++)
+        for (size_t j = 0; j < rows.rows; j++)
+            worst =
+                fmax(worst, fabs((double)products[i * rough->padded + j] / AC_INT16_CORRELATION -
+                                 plain_dot(ac_row(rows, i), ac_row(rows, j), rows.cols)));
+    ck_assert_double_le(worst, ac_int16_correlation_error(rough));
+}
+
+/* No other solver stands behind the shortcut here, so it cannot pass by giving up. */
+REPEATED_TEST(the_shortcut_solves_nearly_all_usual_samples_exactly, 24) {
+    ac_limit_code(round % 2 ? AC_AVX2_CODE : AC_AVX512_CODE);
+    size_t cols = 20 + ac_random_below(&rng, 120);
+    float likeness = (float)(round / 2 % 3);
+    ac_matrix rows = alike_rows(192 + ac_random_below(&rng, 400), cols, likeness);
+    ac_matrix samples = alike_rows(AC_BLOCK_ROWS - (size_t)round, cols, likeness);
+    double lambda = (likeness > 0 ? 0.05 : 0.15) + 0.1 * ac_random_uniform(&rng);
+    bool nonnegative = round >= 12;
+    ac_atoms atoms = int16_atoms_of(rows, lambda);
+    ac_int16_lasso *solver = ac_int16_lasso_new(&pool, &atoms, nonnegative);
+    if (!solver)
+        return; /* this CPU has no shortcut */
+    double lengths[AC_BLOCK_ROWS];
+    for (size_t i = 0; i < samples.rows; i++)
+        lengths[i] = ac_norm(ac_row(samples, i), cols);
+    const ac_unit_code *codes =
+        ac_solve_roughly(solver, &(ac_code_block){&atoms, samples, .lengths = lengths});
+
+    size_t solved = 0;
+    double worst = 0;
+    for (size_t i = 0; i < samples.rows; i++) {
+        if (!codes[i].converged)
+            continue;
+        solved++;
+        float *code = AC_NEW(&pool, float, rows.rows);
+        for (size_t place = 0; place < codes[i].count; place++)
+            code[codes[i].atoms[place]] = (float)codes[i].weights[place];
+        const float *residual = residual_of(rows, ac_row(samples, i), code);
+        for (size_t j = 0; j < rows.rows; j++) {
+            double correlation = plain_dot(residual, ac_row(rows, j), cols);
+            double size = nonnegative ? correlation : fabs(correlation);
+            worst = fmax(worst, code[j] != 0 ? fabs(correlation - copysign(lambda, code[j]))
+                                             : size - lambda);
+            worst = fmax(worst, nonnegative ? -code[j] : 0);
+        }
+    }
+    ck_assert_double_le(worst, 1e-6);
+    ck_assert_uint_ge(solved, samples.rows * 9 / 10);
+}
+
+REPEATED_TEST(awkward_atoms_and_samples_still_get_exact_codes, 16) {
+    ac_limit_code(round % 2 ? AC_AVX2_CODE : AC_AVX512_CODE);
+    size_t cols = (size_t[]){2, 9, 33, 70}[round / 2 % 4];
+    ac_matrix atoms = alike_rows(260, cols, 1);
+    ac_matrix samples = alike_rows(120, cols, 0.5F);
+    /* Equal, opposite, nearly equal, zero, long and short atoms, and atoms along an axis. */
+    for (size_t i = 0; i < 30 * cols; i++) {
+        atoms.data[30 * cols + i] = (i / cols % 2 ? 1 : -1) * atoms.data[i];
+        atoms.data[60 * cols + i] = atoms.data[i] + 0.01F * atoms.data[200 * cols + i];
+        atoms.data[90 * cols + i] *= (float[]){0, 3, 0.2F}[i / cols % 3];
+        atoms.data[120 * cols + i] = i % cols == i / cols ? -1 : 0;
+    }
+    for (size_t i = 0; i < ac_matrix_size(samples); i++)
+        samples.data[i] *= (float[]){1, 0, 1e-3F, 40}[i / cols % 4];
+    memcpy(samples.data, ac_row(atoms, 120), cols * sizeof(float));
+    ac_coding_settings settings = {&ac_lasso_method, .lambda = 0.1, .nonnegative = round >= 8};
+    expect_optimal(settings, atoms, samples);
+}
