@@ -15,7 +15,7 @@ CFLAGS ?= -O3 -g
 PKG_CONFIG ?= pkg-config
 PYTHON ?= $(firstword $(wildcard build/venv/bin/python) python3)
 
-PACKAGES := yaml-0.1 jansson zlib libzip libjpeg libpng sndfile
+PACKAGES := yaml-0.1 jansson zlib libzip libjpeg libpng libtiff-4 sndfile
 
 # Fedora and RHEL have no openblas.pc, and keep its headers in a folder of their own.
 ifeq ($(shell $(PKG_CONFIG) --exists openblas && echo found)$(OPENBLAS_LIBS),found)
