@@ -101,9 +101,13 @@ static bool denoise_bands(const ac_patch_coding *coding, double noise, ac_image 
     return true;
 }
 
-bool ac_denoise(const ac_restoration *task, double noise, ac_image *signal, ac_error *error) {
+bool ac_is_worth_denoising(const ac_image *signal, double noise) {
     double deviation = ac_signal_deviation(signal);
-    if (deviation == 0 || noise <= LEAST_NOISE * deviation)
+    return deviation > 0 && noise > LEAST_NOISE * deviation;
+}
+
+bool ac_denoise(const ac_restoration *task, double noise, ac_image *signal, ac_error *error) {
+    if (!ac_is_worth_denoising(signal, noise))
         return true;
     AC_SCRATCH arena = {0};
     ac_patch_coding coding = {task->patch, atoms_for(task, &arena),

@@ -16,6 +16,9 @@ typedef struct {
 /* The standard deviation of all of its values. */
 double ac_signal_deviation(const ac_image *signal);
 
+/* False if the signal is constant, or the noise is too faint to remove. */
+bool ac_is_worth_denoising(const ac_image *signal, double noise);
+
 /* Replaces the signal by an estimate of what it was without white noise of this deviation. */
 bool ac_denoise(const ac_restoration *task, double noise, ac_image *signal, ac_error *error);
 
