@@ -26,12 +26,9 @@ static bool learn(ac_matrix samples, const char *settings, const float *start, c
         task.coding.weights = ac_api_view(weights, 1, atoms.rows);
     else if (!ac_read_weights(&task.coding, &arena, error))
         return false;
-    AC_JOURNAL journal = {0};
-    ac_learning_result result;
     return ac_check_learning_task(&task, error) &&
            ac_require_learning_memory(&task, 0, samples.cols, error) &&
-           ac_journal_open(&journal, &(ac_journal_options){0}, NULL, error) &&
-           ac_learn_dictionary(&task, &journal, atoms, &result, error);
+           ac_learn_atoms(&task, atoms, NULL, error);
 }
 
 int aclsm_learn_from(const float *samples, size_t count, size_t cols, const char *settings,

@@ -1,6 +1,7 @@
 #include "kinds/dictionary_training.h"
 
 #include "base/log.h"
+#include "base/progress.h"
 #include "dataset/split.h"
 #include "diversity/coherence.h"
 #include "kinds/dictionary_weights.h"
@@ -12,6 +13,8 @@
 #include <math.h>
 
 #define HELD_OUT_SHARE 0.02
+
+enum { LOG_ENTRIES = 10 };
 
 bool ac_check_dictionary_config(const ac_config *config, ac_error *error) {
     ac_learning_task task = ac_read_learning_task(config);
@@ -82,6 +85,51 @@ static bool store_metadata(const ac_learning_task *task, const ac_model *start, 
     return ac_store_weights(&task->coding, file, error);
 }
 
+static bool log_progress(ac_journal *journal, const ac_learning_progress *progress,
+                         ac_error *error) {
+    json_t *entry = json_object();
+    ac_report_learning_progress(progress, entry);
+    return ac_journal_log(journal, entry, error);
+}
+
+static bool save_learner(void *learner, ac_tensors *tensors, ac_error *error) {
+    return ac_learner_save(learner, tensors, error);
+}
+
+static bool take_steps(ac_learning_run *run, ac_journal *journal, ac_error *error) {
+    size_t steps = run->task->dictionary.steps;
+    bool is_watched = journal->options.log_path || journal->options.checkpoint_path ||
+                      ac_log_enabled(AC_LOG_DETAIL);
+    AC_PROGRESS *bar = ac_progress_start("steps", run->steps_done, steps);
+    if (run->steps_done < steps)
+        ac_journal_begin_steps(journal);
+    while (run->steps_done < steps) {
+        if (!ac_learning_run_step(run, error))
+            return false;
+        size_t done = run->steps_done;
+        ac_learning_progress progress;
+        if (is_watched && done < steps && done % ac_max(steps / LOG_ENTRIES, 1) == 0 &&
+            (!ac_learning_run_score(run, ac_learner_working_atoms(run->learner), &progress,
+                                    error) ||
+             !log_progress(journal, &progress, error)))
+            return false;
+        if (!ac_journal_step(journal, done, done == steps, save_learner, run->learner, error))
+            return false;
+        ac_progress_update(bar, done);
+    }
+    return true;
+}
+
+/* ac_learn_atoms(), with a log and checkpoints. */
+static bool learn(const ac_learning_task *task, ac_journal *journal, ac_matrix atoms,
+                  ac_learning_result *result, ac_error *error) {
+    AC_LEARNING_RUN run = {0};
+    const ac_tensors *saved = ac_journal_resumed(journal) ? &journal->resumed.tensors : NULL;
+    return ac_learning_run_begin(&run, task, saved, ac_journal_first_step(journal), error) &&
+           take_steps(&run, journal, error) && ac_learning_run_finish(&run, atoms, result, error) &&
+           log_progress(journal, &result->last, error);
+}
+
 bool ac_train_dictionary(const ac_training *training, ac_model_file *file,
                          ac_training_result *result, ac_error *error) {
     ac_learning_task task = ac_read_learning_task(training->config);
@@ -114,7 +162,7 @@ bool ac_train_dictionary(const ac_training *training, ac_model_file *file,
     AC_JOURNAL journal = {0};
     if (!ac_tensors_add_matrix(&file->tensors, AC_ATOMS_NAME, atoms, error) ||
         !ac_open_journal(&journal, training, file, &table, &validation, error) ||
-        !ac_learn_dictionary(&task, &journal, atoms, &details->learning, error))
+        !learn(&task, &journal, atoms, &details->learning, error))
         return false;
     return !details->learning.reached_tau ||
            ac_strings_add(&result->reached_tau, AC_ATOMS_NAME, error);

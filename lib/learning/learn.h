@@ -1,41 +1,10 @@
-/* Online dictionary learning under the angular constraint. */
+/* Learning from samples that are all in memory: `dictionary.steps` updates of a learner, on batches
+ * that pass over the samples in random orders. */
 #ifndef AC_LEARNING_LEARN_H
 #define AC_LEARNING_LEARN_H
 
-#include "diversity/coherence.h"
-#include "diversity/settings.h"
-#include "learning/dictionary_settings.h"
+#include "learning/learner.h"
 #include "store/journal.h"
-
-/* The name of the matrix, in files and for diversity.layer_tau. */
-#define AC_ATOMS_NAME "atoms"
-
-typedef struct {
-    ac_dictionary_settings dictionary;
-    ac_coding_settings coding;
-    ac_diversity_settings diversity;
-    uint64_t seed;
-    ac_matrix samples;
-    ac_matrix held_out; /* may have no rows */
-    ac_matrix start;    /* without rows, the atoms start as random samples */
-    bool is_quiet;      /* the user did not choose the coding, so warnings about it would mislead */
-} ac_learning_task;
-
-/* The settings, without any rows. */
-ac_learning_task ac_read_learning_task(const ac_config *config);
-
-/* Refuses settings that contradict each other. */
-bool ac_check_learning_task(const ac_learning_task *task, ac_error *error);
-
-/* How the atoms stand after some steps. */
-typedef struct {
-    size_t steps;
-    double objective, mean_nonzeros;
-    bool is_held_out; /* those two come from held-out rows */
-    bool has_penalty;
-    double penalty;
-    ac_angles angles;
-} ac_learning_progress;
 
 typedef struct {
     ac_learning_progress last;
@@ -43,15 +12,41 @@ typedef struct {
     bool reached_tau; /* some pair of atoms did, at some time */
 } ac_learning_result;
 
-/* Learns `atoms`, which the caller allocates; they obey tau. */
+/* Learns `atoms`, which the caller allocates; they obey tau. A NULL `result` saves scoring them. */
+bool ac_learn_atoms(const ac_learning_task *task, ac_matrix atoms, ac_learning_result *result,
+                    ac_error *error);
+
+/* The same; it ignores the journal. */
 bool ac_learn_dictionary(const ac_learning_task *task, ac_journal *journal, ac_matrix atoms,
                          ac_learning_result *result, ac_error *error);
 
-/* Adds the progress to a report, or to an entry of the log. */
-void ac_report_learning_progress(const ac_learning_progress *progress, json_t *report);
+/* The parts of ac_learn_atoms(), for a caller that logs or saves between steps. */
+typedef struct {
+    const ac_learning_task *task;
+    ac_learner *learner;
+    size_t steps_done, first_step;
+    ac_matrix batch;
+    size_t *order, order_epoch; /* the samples' order in one pass over them, and that pass */
+    ac_arena arena;
+} ac_learning_run;
 
-/* Fails, with the size needed, unless learning from this many rows fits in memory. */
-bool ac_require_learning_memory(const ac_learning_task *task, size_t rows, size_t cols,
-                                ac_error *error);
+#define AC_LEARNING_RUN AC_SCOPED(ac_learning_run_free) ac_learning_run
+
+/* Borrows the task. `saved` is NULL for a fresh start, or the learner's state after `steps_done`.
+ */
+bool ac_learning_run_begin(ac_learning_run *run, const ac_learning_task *task,
+                           const ac_tensors *saved, size_t steps_done, ac_error *error);
+
+bool ac_learning_run_step(ac_learning_run *run, ac_error *error);
+
+/* Scores atoms on the held-out rows, or if there are none on the first samples. */
+bool ac_learning_run_score(ac_learning_run *run, ac_matrix atoms, ac_learning_progress *progress,
+                           ac_error *error);
+
+/* Writes the atoms and `result`, which may be NULL, and gives any warnings. */
+bool ac_learning_run_finish(ac_learning_run *run, ac_matrix atoms, ac_learning_result *result,
+                            ac_error *error);
+
+void ac_learning_run_free(ac_learning_run *run);
 
 #endif

@@ -13,9 +13,7 @@ static double learn(const char *yaml, ac_matrix samples, ac_matrix *atoms) {
     task.start = start;
     *atoms = ac_matrix_new(&pool, task.dictionary.atoms, samples.cols);
     ac_learning_result result;
-    AC_JOURNAL journal = {0};
-    OK(ac_journal_open(&journal, &(ac_journal_options){0}, NULL, &failure) &&
-       ac_learn_dictionary(&task, &journal, *atoms, &result, &failure));
+    OK(ac_learn_atoms(&task, *atoms, &result, &failure));
     ck_assert_double_le(plain_coherence(*atoms), task.diversity.tau + 1e-6);
     return result.last.objective;
 }

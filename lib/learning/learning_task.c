@@ -1,0 +1,39 @@
+#include "learning/learning_task.h"
+
+#include "base/memory_limit.h"
+#include "coding/coding_settings.h"
+#include "diversity/penalty.h"
+#include "learning/code_products.h"
+
+ac_learning_task ac_read_learning_task(const ac_config *config) {
+    ac_learning_task task = {.seed = ac_config_seed(config)};
+    ac_config_read(config, &ac_dictionary_section, &task.dictionary);
+    ac_config_read(config, &ac_coding_section, &task.coding);
+    ac_config_read(config, &ac_diversity_section, &task.diversity);
+    return task;
+}
+
+bool ac_check_learning_task(const ac_learning_task *task, ac_error *error) {
+    if (task->diversity.penalty == AC_PENALTY_DC)
+        return ac_fail(
+            error, AC_BAD_USAGE,
+            "diversity.penalty=dc acts on hidden activations, so it is for networks only");
+    AC_STRINGS names = {0};
+    if (!ac_strings_add(&names, AC_ATOMS_NAME, error) ||
+        !ac_check_layer_tau(&task->diversity, &names, error))
+        return false;
+    /* A start decides the number of atoms, so the rest is checked once that is loaded. */
+    return task->dictionary.init || ac_dictionary_check(&task->dictionary, &task->coding, error);
+}
+
+bool ac_require_learning_memory(const ac_learning_task *task, size_t rows, size_t cols,
+                                ac_error *error) {
+    /* The surrogate, the coder and the constraint hold this many arrays of the atoms' shape. */
+    enum { ATOM_ARRAYS = 8 };
+    size_t atoms = task->dictionary.atoms;
+    size_t squares = (atoms <= AC_MAX_GRAM_ATOMS) + ac_has_row_penalty(&task->diversity);
+    size_t values = (squares * atoms + ac_code_products_width(atoms)) * atoms +
+                    (ATOM_ARRAYS * atoms + rows) * cols;
+    return ac_require_memory(ac_product(values, sizeof(float)), error,
+                             "learning %zu atoms of %zu values", atoms, cols);
+}
