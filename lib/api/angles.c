@@ -2,13 +2,13 @@
 #include "api/arguments.h"
 #include "diversity/project.h"
 #include "diversity/separate.h"
-#include "train/foreign_rows.h"
+#include "train/external_rows.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct aclsm_constraint {
-    ac_foreign_rows foreign;
+    ac_external_rows external;
 };
 
 int aclsm_measure(const float *rows, size_t count, size_t cols, double tau, aclsm_angles *angles,
@@ -77,7 +77,7 @@ int aclsm_constraint_new(aclsm_constraint **constraint, size_t count, size_t col
     aclsm_constraint *made = calloc(1, sizeof *made);
     bool ok = (made || ac_fail_memory(&failure)) && ac_api_check_tau(tau, &failure) &&
               ac_api_check_shape(ac_api_view(&(float){0}, count, cols), &failure) &&
-              ac_foreign_rows_init(&made->foreign, count, cols, tau, &failure);
+              ac_external_rows_init(&made->external, count, cols, tau, &failure);
     *constraint = ok ? made : NULL;
     if (!ok)
         aclsm_constraint_free(made);
@@ -87,7 +87,7 @@ int aclsm_constraint_new(aclsm_constraint **constraint, size_t count, size_t col
 int aclsm_constraint_step(aclsm_constraint *constraint, float *weights, const aclsm_layout *layout,
                           size_t *turned, aclsm_error *error) {
     ac_error failure;
-    size_t cols = constraint->foreign.matrix.rows.cols;
+    size_t cols = constraint->external.matrix.rows.cols;
     ac_strided_rows rows = {weights, cols, (ptrdiff_t)cols, 0};
     if (layout)
         rows = (ac_strided_rows){weights, layout->run, layout->row_stride, layout->run_stride};
@@ -95,7 +95,7 @@ int aclsm_constraint_step(aclsm_constraint *constraint, float *weights, const ac
     bool ok = ((rows.run > 0 && cols % rows.run == 0) ||
                ac_fail(&failure, AC_BAD_USAGE, "a row of %zu values cannot be made of runs of %zu",
                        cols, rows.run)) &&
-              ac_foreign_rows_step(&constraint->foreign, rows, &count, &failure);
+              ac_external_rows_step(&constraint->external, rows, &count, &failure);
     if (turned)
         *turned = count;
     return ac_api_status(ok, &failure, error);
@@ -103,6 +103,6 @@ int aclsm_constraint_step(aclsm_constraint *constraint, float *weights, const ac
 
 void aclsm_constraint_free(aclsm_constraint *constraint) {
     if (constraint)
-        ac_foreign_rows_free(&constraint->foreign);
+        ac_external_rows_free(&constraint->external);
     free(constraint);
 }

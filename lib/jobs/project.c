@@ -7,10 +7,10 @@
 #include "diversity/settings.h"
 #include "format/formats.h"
 #include "format/npy.h"
-#include "model/foreign_layers.h"
 #include "record/writer.h"
-#include "store/folder_copy.h"
 #include "store/journal.h"
+#include "weights/folder_copy.h"
+#include "weights/recognition.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,8 +3,8 @@
 #include "base/log.h"
 #include "config/name_map.h"
 #include "kinds/kinds.h"
-#include "model/foreign_layers.h"
 #include "model/model.h"
+#include "weights/recognition.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -57,16 +57,16 @@ static bool list_own_parts(ac_selection *selection, const ac_project_settings *s
 
 /* Replaces the recognized layout where the settings give another. */
 static bool apply_settings(const ac_project_settings *settings, const ac_tensor *tensor,
-                           ac_layout *layout, ac_error *error) {
+                           ac_unit_layout *layout, ac_error *error) {
     const json_t *given = ac_name_map_find(settings->layout, tensor->name, tensor->name);
     if (!given) {
         if (settings->columns)
-            *layout = (ac_layout){AC_UNITS_ARE_COLUMNS, 1, NULL};
+            *layout = (ac_unit_layout){AC_UNITS_ARE_COLUMNS, 1, NULL};
         return true;
     }
-    ac_layout recognized = *layout;
-    if (!ac_parse_layout(json_string_value(given), layout, error) ||
-        !ac_check_layout(*layout, tensor, error))
+    ac_unit_layout recognized = *layout;
+    if (!ac_parse_unit_layout(json_string_value(given), layout, error) ||
+        !ac_check_unit_layout(*layout, tensor, error))
         return ac_fail_in(error, "project.layout");
     if (layout->blocks == recognized.blocks)
         layout->letters = recognized.letters;
@@ -74,7 +74,7 @@ static bool apply_settings(const ac_project_settings *settings, const ac_tensor 
 }
 
 static bool add_blocks(ac_selection *selection, size_t file, const ac_tensor *tensor,
-                       ac_layout layout, ac_error *error) {
+                       ac_unit_layout layout, ac_error *error) {
     for (size_t block = 0; block < layout.blocks; block++) {
         ac_matrix_part part = ac_block_of(tensor, layout, block, &selection->arena);
         part.file = file;
@@ -96,9 +96,9 @@ static bool list_parts(ac_selection *selection, ac_error *error) {
         const ac_tensors *tensors = &weights->files[file].tensors;
         for (size_t i = 0; i < tensors->count; i++) {
             const ac_tensor *tensor = &tensors->items[i];
-            ac_layout layout = AC_PLAIN_LAYOUT;
+            ac_unit_layout layout = AC_PLAIN_LAYOUT;
             if (ac_tensor_is_matrix(tensor)) {
-                layout = ac_recognize_layout(weights, tensor, is_like_gpt2);
+                layout = ac_recognize_unit_layout(weights, tensor, is_like_gpt2);
                 if (!apply_settings(&settings, tensor, &layout, error))
                     return false;
             } else if (!ac_is_quantized_matrix(tensor)) {
@@ -252,7 +252,7 @@ static size_t guaranteed_k(const ac_matrix_angles *measured) {
 
 void ac_selection_describe(ac_selection *selection, const ac_matrix_part *part,
                            const ac_matrix_angles *measured, json_t *entry) {
-    ac_json_set_text(entry, "layout", ac_layout_name(part->layout, &selection->arena));
+    ac_json_set_text(entry, "layout", ac_unit_layout_name(part->layout, &selection->arena));
     ac_json_set_count(entry, "guaranteed_k", guaranteed_k(measured));
     if (ac_weights_are_in_folder(&selection->weights))
         ac_json_set_text(entry, "file",

@@ -8,7 +8,7 @@
 #include "dataset/table.h"
 #include "diversity/matrix_angles.h"
 #include "model/matrices.h"
-#include "store/weights.h"
+#include "weights/weights.h"
 
 typedef struct {
     bool columns;

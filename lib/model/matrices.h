@@ -1,43 +1,14 @@
-/* The matrices of a safetensors file, each with the tau that applies to it. */
+/* The matrices of one of our models, each with the tau that the model states for it. */
 #ifndef AC_MODEL_MATRICES_H
 #define AC_MODEL_MATRICES_H
 
 #include "model/kind.h"
-#include "model/layout.h"
 #include "store/model_file.h"
+#include "weights/matrix_part.h"
 
-/* One block of a tensor's layout, which is often the whole tensor. */
-typedef struct {
-    const char *name;
-    const ac_tensor *tensor;
-    ac_layout layout;
-    size_t block;
-    double tau;  /* that a model of ours states; may be AC_NO_TAU */
-    size_t file; /* which of several holds the tensor */
-} ac_matrix_part;
-
-/* Whether it is floating-point, with two or more axes and some values. */
-bool ac_tensor_is_matrix(const ac_tensor *tensor);
-
-/* Without a tau. Among several blocks it is named TENSOR:BLOCK, in text that the arena owns. */
-ac_matrix_part ac_block_of(const ac_tensor *tensor, ac_layout layout, size_t block,
-                           ac_arena *arena);
-
-/* Those of a model of ours, in a list that the arena owns and that borrows the file. `kind` is NULL
- * for a checkpoint. NULL on failure. */
+/* Returns a list that the arena owns and that borrows the file, or NULL on failure. `kind` is NULL
+ * for a checkpoint. */
 const ac_matrix_part *ac_matrix_parts(const ac_model_file *file, const ac_model_kind *kind,
                                       ac_arena *arena, size_t *count, ac_error *error);
-
-static inline ac_block_place ac_matrix_part_place(const ac_matrix_part *part) {
-    return ac_place_block(part->layout, &part->tensor->array, part->block);
-}
-
-/* Its units as finite float32 rows. They are the tensor's own memory where that has this form
- * already, and else the arena's. */
-bool ac_matrix_part_load(const ac_matrix_part *part, ac_arena *arena, ac_matrix *rows,
-                         ac_error *error);
-
-/* Writes the values that differ back to the tensor, in its type. */
-void ac_matrix_part_store(const ac_matrix_part *part, ac_matrix rows);
 
 #endif

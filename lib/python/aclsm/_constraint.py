@@ -11,7 +11,7 @@ from ._arrays import Floats
 from ._library import Layout, OwnedConstraint, call, library
 
 
-def layout_of(weights: Floats) -> Layout:
+def strides_of(weights: Floats) -> Layout:
     """Describes rows as runs of neighbouring values, whose order within a row does not matter."""
     strides = [stride // weights.itemsize for stride in weights.strides]
     axes = sorted(zip(strides[1:], weights.shape[1:], strict=True))
@@ -53,7 +53,7 @@ class Constraint:
         """Turns apart the units whose |cos| passed tau + 0.001, and returns how many changed."""
         self._check(weights)
         turned = ctypes.c_size_t()
-        arguments = (self._handle, weights.ctypes.data, layout_of(weights), turned)
+        arguments = (self._handle, weights.ctypes.data, strides_of(weights), turned)
         with self._lock:
             call(library.aclsm_constraint_step, *arguments, threads=threads)
         return turned.value

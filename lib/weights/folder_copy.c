@@ -1,4 +1,4 @@
-#include "store/folder_copy.h"
+#include "weights/folder_copy.h"
 
 #include "base/log.h"
 #include "base/text.h"

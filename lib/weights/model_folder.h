@@ -1,6 +1,6 @@
 /* The files of a model folder in Hugging Face's form, or of a sharded checkpoint. */
-#ifndef AC_STORE_MODEL_FOLDER_H
-#define AC_STORE_MODEL_FOLDER_H
+#ifndef AC_WEIGHTS_MODEL_FOLDER_H
+#define AC_WEIGHTS_MODEL_FOLDER_H
 
 #include "base/strings.h"
 

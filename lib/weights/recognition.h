@@ -1,16 +1,16 @@
 /* What the names and shapes of other programs' tensors tell about their layers. */
-#ifndef AC_MODEL_FOREIGN_LAYERS_H
-#define AC_MODEL_FOREIGN_LAYERS_H
+#ifndef AC_WEIGHTS_RECOGNITION_H
+#define AC_WEIGHTS_RECOGNITION_H
 
-#include "model/layout.h"
-#include "store/weights.h"
+#include "weights/unit_layout.h"
+#include "weights/weights.h"
 
 /* Whether the model stores its attention as GPT-2's Conv1D does, as inputs x outputs. */
 bool ac_is_like_gpt2(const ac_weights *weights);
 
 /* The layout of a matrix among these weights; plain rows if nothing speaks for another. */
-ac_layout ac_recognize_layout(const ac_weights *weights, const ac_tensor *tensor,
-                              bool is_like_gpt2);
+ac_unit_layout ac_recognize_unit_layout(const ac_weights *weights, const ac_tensor *tensor,
+                                        bool is_like_gpt2);
 
 /* Whether a matrix holds no layer's units. It is an embedding, or a language model's output layer
  * over one; a mask; a table of biases; or one scale for each unit. */

@@ -1,4 +1,4 @@
-#include "store/model_folder.h"
+#include "weights/model_folder.h"
 
 #include "base/json.h"
 #include "base/text.h"

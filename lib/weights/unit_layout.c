@@ -1,4 +1,4 @@
-#include "model/layout.h"
+#include "weights/unit_layout.h"
 
 #include "base/text.h"
 
@@ -8,7 +8,7 @@
 
 static const char *const form_names[] = {"rows", "columns", "transposed_conv", NULL};
 
-bool ac_parse_layout(const char *text, ac_layout *layout, ac_error *error) {
+bool ac_parse_unit_layout(const char *text, ac_unit_layout *layout, ac_error *error) {
     double blocks = 1;
     int form = AC_UNITS_ARE_ROWS;
     if (!ac_parse_number(text, &blocks)) {
@@ -24,17 +24,17 @@ bool ac_parse_layout(const char *text, ac_layout *layout, ac_error *error) {
                        "a layout is rows, columns or transposed_conv, with /N after it for N equal "
                        "blocks, not '%s'",
                        text);
-    *layout = (ac_layout){(ac_unit_form)form, (size_t)blocks, NULL};
+    *layout = (ac_unit_layout){(ac_unit_form)form, (size_t)blocks, NULL};
     return true;
 }
 
-const char *ac_layout_name(ac_layout layout, ac_arena *arena) {
+const char *ac_unit_layout_name(ac_unit_layout layout, ac_arena *arena) {
     if (layout.blocks == 1)
         return form_names[layout.form];
     return ac_arena_printf(arena, "%s/%zu", form_names[layout.form], layout.blocks);
 }
 
-bool ac_check_layout(ac_layout layout, const ac_tensor *tensor, ac_error *error) {
+bool ac_check_unit_layout(ac_unit_layout layout, const ac_tensor *tensor, ac_error *error) {
     bool divides_columns = layout.form == AC_UNITS_ARE_COLUMNS;
     size_t length = divides_columns ? ac_array_cols(&tensor->array) : ac_array_rows(&tensor->array);
     return length % layout.blocks == 0 ||
@@ -42,7 +42,7 @@ bool ac_check_layout(ac_layout layout, const ac_tensor *tensor, ac_error *error)
                    divides_columns ? "columns" : "rows", tensor->name, layout.blocks);
 }
 
-ac_block_place ac_place_block(ac_layout layout, const ac_array *array, size_t block) {
+ac_block_place ac_place_block(ac_unit_layout layout, const ac_array *array, size_t block) {
     size_t rows = ac_array_rows(array);
     size_t cols = ac_array_cols(array);
     if (layout.form == AC_UNITS_ARE_COLUMNS) {

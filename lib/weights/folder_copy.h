@@ -1,10 +1,10 @@
 /* Writing a model folder again with new weights. No file gets its name until all the weights are
  * written. */
-#ifndef AC_STORE_FOLDER_COPY_H
-#define AC_STORE_FOLDER_COPY_H
+#ifndef AC_WEIGHTS_FOLDER_COPY_H
+#define AC_WEIGHTS_FOLDER_COPY_H
 
 #include "io/output.h"
-#include "store/model_folder.h"
+#include "weights/model_folder.h"
 
 /* Zero-initialize to get an empty one. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* The constraint on a matrix of hidden units that another program's optimizer moves. */
-#ifndef AC_TRAIN_FOREIGN_ROWS_H
-#define AC_TRAIN_FOREIGN_ROWS_H
+#ifndef AC_TRAIN_EXTERNAL_ROWS_H
+#define AC_TRAIN_EXTERNAL_ROWS_H
 
 #include "train/unit_rows.h"
 
@@ -16,17 +16,17 @@ typedef struct {
     float *paths_before; /* the solver's, before its step */
     ac_matrix bands;     /* for each thread, some rows on their way from the weights to the copy */
     ac_arena arena;
-} ac_foreign_rows;
+} ac_external_rows;
 
 /* Fails if tau is below the Welch bound. Free it also after a failure. */
-bool ac_foreign_rows_init(ac_foreign_rows *foreign, size_t rows, size_t cols, double tau,
-                          ac_error *error);
+bool ac_external_rows_init(ac_external_rows *external, size_t rows, size_t cols, double tau,
+                           ac_error *error);
 
 /* The solver's step, after the optimizer's. It writes only the rows that it turns, and counts them.
  */
-bool ac_foreign_rows_step(ac_foreign_rows *foreign, ac_strided_rows weights, size_t *turned,
-                          ac_error *error);
+bool ac_external_rows_step(ac_external_rows *external, ac_strided_rows weights, size_t *turned,
+                           ac_error *error);
 
-void ac_foreign_rows_free(ac_foreign_rows *foreign);
+void ac_external_rows_free(ac_external_rows *external);
 
 #endif

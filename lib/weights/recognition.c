@@ -1,4 +1,4 @@
-#include "model/foreign_layers.h"
+#include "weights/recognition.h"
 
 #include "base/text.h"
 
@@ -32,14 +32,14 @@ static const ac_tensor *find_beside(const ac_weights *weights, const ac_tensor *
 
 /* PyTorch stacks the gates in weight_ih* and weight_hh*. The second is (gates x hidden) by hidden,
  * except in an LSTM with a projection, weight_hr*. */
-static ac_layout recurrent_layout(const ac_weights *weights, const ac_tensor *tensor,
-                                  const char *suffix) {
+static ac_unit_layout recurrent_layout(const ac_weights *weights, const ac_tensor *tensor,
+                                       const char *suffix) {
     const ac_tensor *hidden = find_beside(weights, tensor, "weight_hh", suffix);
     size_t rows = ac_array_rows(&tensor->array);
     size_t size = hidden ? ac_array_cols(&hidden->array) : 0;
     if (rows == 4 * size || (rows % 4 == 0 && find_beside(weights, tensor, "weight_hr", suffix)))
         return AC_LSTM_LAYOUT;
-    return rows == 3 * size ? (ac_layout){AC_UNITS_ARE_ROWS, 3, "rzn"} : AC_PLAIN_LAYOUT;
+    return rows == 3 * size ? (ac_unit_layout){AC_UNITS_ARE_ROWS, 3, "rzn"} : AC_PLAIN_LAYOUT;
 }
 
 /* A bias has one value for each unit. 0 if there is none. */
@@ -69,8 +69,8 @@ static bool has_units_in_columns(const ac_weights *weights, const ac_tensor *ten
                             ends_in(tensor, "c_proj.weight") || ends_in(tensor, "c_fc.weight"));
 }
 
-static ac_layout linear_layout(const ac_weights *weights, const ac_tensor *tensor,
-                               bool is_like_gpt2) {
+static ac_unit_layout linear_layout(const ac_weights *weights, const ac_tensor *tensor,
+                                    bool is_like_gpt2) {
     bool in_columns = has_units_in_columns(weights, tensor, is_like_gpt2);
     ac_unit_form form = in_columns ? AC_UNITS_ARE_COLUMNS : AC_UNITS_ARE_ROWS;
     size_t units = tensor->array.shape[in_columns ? 1 : 0];
@@ -78,25 +78,25 @@ static ac_layout linear_layout(const ac_weights *weights, const ac_tensor *tenso
     bool is_attention = ends_in(tensor, "c_attn.weight") || ends_in(tensor, "in_proj_weight") ||
                         ends_in(tensor, "qkv.weight");
     if (is_attention && units == 3 * inputs)
-        return (ac_layout){form, 3, "qkv"};
+        return (ac_unit_layout){form, 3, "qkv"};
     if (ends_in(tensor, "crossattention.c_attn.weight") && units == 2 * inputs)
-        return (ac_layout){form, 2, "kv"};
-    return (ac_layout){form, 1, NULL};
+        return (ac_unit_layout){form, 2, "kv"};
+    return (ac_unit_layout){form, 1, NULL};
 }
 
 /* A transposed convolution is inputs x (units / groups) x kernel. Only a bias shows that, and only
  * if the units differ from the inputs in number. */
-static ac_layout convolution_layout(const ac_weights *weights, const ac_tensor *tensor) {
+static ac_unit_layout convolution_layout(const ac_weights *weights, const ac_tensor *tensor) {
     const size_t *shape = tensor->array.shape;
     size_t units = bias_length(weights, tensor);
     size_t groups = units / shape[1];
     if (units != shape[0] && groups > 0 && units % shape[1] == 0 && shape[0] % groups == 0)
-        return (ac_layout){AC_UNITS_ARE_TRANSPOSED_FILTERS, groups, NULL};
+        return (ac_unit_layout){AC_UNITS_ARE_TRANSPOSED_FILTERS, groups, NULL};
     return AC_PLAIN_LAYOUT;
 }
 
-ac_layout ac_recognize_layout(const ac_weights *weights, const ac_tensor *tensor,
-                              bool is_like_gpt2) {
+ac_unit_layout ac_recognize_unit_layout(const ac_weights *weights, const ac_tensor *tensor,
+                                        bool is_like_gpt2) {
     if (tensor->array.rank > 2)
         return convolution_layout(weights, tensor);
     const char *parameter = parameter_of(tensor->name);

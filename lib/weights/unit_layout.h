@@ -1,6 +1,6 @@
 /* Which values of a tensor make one unit, and which units are compared with each other. */
-#ifndef AC_MODEL_LAYOUT_H
-#define AC_MODEL_LAYOUT_H
+#ifndef AC_WEIGHTS_UNIT_LAYOUT_H
+#define AC_WEIGHTS_UNIT_LAYOUT_H
 
 #include "store/safetensors.h"
 
@@ -16,19 +16,19 @@ typedef struct {
     ac_unit_form form;
     size_t blocks;
     const char *letters; /* that name the blocks; NULL numbers them from 0 */
-} ac_layout;
+} ac_unit_layout;
 
-#define AC_PLAIN_LAYOUT ((ac_layout){AC_UNITS_ARE_ROWS, 1, NULL})
-#define AC_LSTM_LAYOUT ((ac_layout){AC_UNITS_ARE_ROWS, 4, "ifgo"})
+#define AC_PLAIN_LAYOUT ((ac_unit_layout){AC_UNITS_ARE_ROWS, 1, NULL})
+#define AC_LSTM_LAYOUT ((ac_unit_layout){AC_UNITS_ARE_ROWS, 4, "ifgo"})
 
 /* Reads "columns", "columns/3", or "4" for "rows/4". */
-bool ac_parse_layout(const char *text, ac_layout *layout, ac_error *error);
+bool ac_parse_unit_layout(const char *text, ac_unit_layout *layout, ac_error *error);
 
 /* In that form, as text that the arena owns. */
-const char *ac_layout_name(ac_layout layout, ac_arena *arena);
+const char *ac_unit_layout_name(ac_unit_layout layout, ac_arena *arena);
 
 /* Fails unless the tensor divides into the layout's blocks. */
-bool ac_check_layout(ac_layout layout, const ac_tensor *tensor, ac_error *error);
+bool ac_check_unit_layout(ac_unit_layout layout, const ac_tensor *tensor, ac_error *error);
 
 /* Where a block lies among its tensor's elements. A unit is `runs` stretches of `run_length`. */
 typedef struct {
@@ -37,6 +37,6 @@ typedef struct {
     size_t runs, run_stride, run_length;
 } ac_block_place;
 
-ac_block_place ac_place_block(ac_layout layout, const ac_array *array, size_t block);
+ac_block_place ac_place_block(ac_unit_layout layout, const ac_array *array, size_t block);
 
 #endif

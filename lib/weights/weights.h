@@ -1,9 +1,9 @@
 /* The tensors of one model, from a safetensors file or from all the shards of a folder. */
-#ifndef AC_STORE_WEIGHTS_H
-#define AC_STORE_WEIGHTS_H
+#ifndef AC_WEIGHTS_WEIGHTS_H
+#define AC_WEIGHTS_WEIGHTS_H
 
 #include "store/model_file.h"
-#include "store/model_folder.h"
+#include "weights/model_folder.h"
 
 /* Zero-initialize to get an empty one. */
 typedef struct {

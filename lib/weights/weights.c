@@ -1,4 +1,4 @@
-#include "store/weights.h"
+#include "weights/weights.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
-/* The search for near pairs (diversity/near_pairs.h) must know how far each row has moved, which a
- * foreign optimizer does not say. So one pass compares each row a with its copy b from the last
+/* The search for near pairs (diversity/near_pairs.h) must know how far each row has moved, which an
+ * external optimizer does not say. So one pass compares each row a with its copy b from the last
  * step, and refreshes the copy. The directions differ by at most |a - b| / sqrt(|a| |b|), since
  * |a - b|^2 = (|a| - |b|)^2 + |a| |b| |unit(a) - unit(b)|^2. The solver then works on the copy,
  * whose rows are contiguous however the weights are laid out. */
-#include "train/foreign_rows.h"
+#include "train/external_rows.h"
 
 #include "base/threads.h"
 #include "diversity/coherence.h"
@@ -16,16 +16,16 @@
 /* Where units are columns, this many of them share a line of the cache. */
 enum { BAND = 16 };
 
-bool ac_foreign_rows_init(ac_foreign_rows *foreign, size_t rows, size_t cols, double tau,
-                          ac_error *error) {
-    *foreign = (ac_foreign_rows){0};
+bool ac_external_rows_init(ac_external_rows *external, size_t rows, size_t cols, double tau,
+                           ac_error *error) {
+    *external = (ac_external_rows){0};
     if (!ac_check_welch_bound(rows, cols, tau, error))
         return false;
-    foreign->matrix = (ac_unit_rows){
-        .name = "weights", .rows = ac_matrix_new(&foreign->arena, rows, cols), .tau = tau};
-    foreign->paths_before = AC_NEW(&foreign->arena, float, rows);
-    return ac_arena_check(&foreign->arena, error) &&
-           ac_unit_rows_init(&foreign->matrix, &(ac_diversity_settings){.solver = AC_SOLVER_DUAL},
+    external->matrix = (ac_unit_rows){
+        .name = "weights", .rows = ac_matrix_new(&external->arena, rows, cols), .tau = tau};
+    external->paths_before = AC_NEW(&external->arena, float, rows);
+    return ac_arena_check(&external->arena, error) &&
+           ac_unit_rows_init(&external->matrix, &(ac_diversity_settings){.solver = AC_SOLVER_DUAL},
                              error);
 }
 
@@ -79,55 +79,55 @@ AC_INLINE void follow_row_body(ac_unit_rows *matrix, size_t row, const float *va
 AC_VECTORIZED(follow_row, (ac_unit_rows * matrix, size_t row, const float *values),
               (matrix, row, values))
 
-static bool follow(ac_foreign_rows *foreign, ac_strided_rows weights, ac_error *error) {
-    ac_matrix rows = foreign->matrix.rows;
+static bool follow(ac_external_rows *external, ac_strided_rows weights, ac_error *error) {
+    ac_matrix rows = external->matrix.rows;
     size_t threads = ac_matrix_size(rows) > 1 << 15 ? (size_t)ac_threads() : 1;
     bool is_contiguous = weights.run == rows.cols;
-    if (!is_contiguous && foreign->bands.rows < threads * BAND)
-        foreign->bands = ac_matrix_new(&foreign->arena, threads * BAND, rows.cols);
-    if (!ac_arena_check(&foreign->arena, error))
+    if (!is_contiguous && external->bands.rows < threads * BAND)
+        external->bands = ac_matrix_new(&external->arena, threads * BAND, rows.cols);
+    if (!ac_arena_check(&external->arena, error))
         return false;
 #pragma omp parallel for num_threads(threads)
     for (size_t first = 0; first < rows.rows; first += BAND) {
         size_t count = ac_min(BAND, rows.rows - first);
         ac_matrix band = {0};
         if (!is_contiguous) {
-            band = ac_row_range(foreign->bands, (size_t)omp_get_thread_num() * BAND, count);
+            band = ac_row_range(external->bands, (size_t)omp_get_thread_num() * BAND, count);
             gather(weights, first, band);
         }
         for (size_t i = 0; i < count; i++)
-            follow_row(&foreign->matrix, first + i,
+            follow_row(&external->matrix, first + i,
                        is_contiguous ? run_of(weights, first + i, 0) : ac_row(band, i));
     }
-    size_t bad = ac_find_nonfinite(foreign->matrix.lengths, rows.rows);
+    size_t bad = ac_find_nonfinite(external->matrix.lengths, rows.rows);
     if (bad == rows.rows)
         return true;
-    ac_unit_rows_restart(&foreign->matrix);
+    ac_unit_rows_restart(&external->matrix);
     return ac_fail(error, AC_BAD_DATA, "row %zu: NaN, infinity, or values too large for float32",
                    bad + 1);
 }
 
-bool ac_foreign_rows_step(ac_foreign_rows *foreign, ac_strided_rows weights, size_t *turned,
-                          ac_error *error) {
-    ac_unit_rows *matrix = &foreign->matrix;
+bool ac_external_rows_step(ac_external_rows *external, ac_strided_rows weights, size_t *turned,
+                           ac_error *error) {
+    ac_unit_rows *matrix = &external->matrix;
     *turned = 0;
     if (matrix->tau >= 1)
         return true;
-    if (!follow(foreign, weights, error))
+    if (!follow(external, weights, error))
         return false;
     size_t rows = matrix->rows.rows;
-    memcpy(foreign->paths_before, matrix->near.paths, rows * sizeof(float));
+    memcpy(external->paths_before, matrix->near.paths, rows * sizeof(float));
     matrix->reached_tau = false;
     if (!ac_unit_rows_constrain(matrix, error))
         return false;
     /* A turn lengthens a row's path, and a later scan may set that back to 0. */
     for (size_t row = 0; matrix->reached_tau && row < rows; row++)
-        if (matrix->near.paths[row] != foreign->paths_before[row] || matrix->near.paths[row] == 0)
+        if (matrix->near.paths[row] != external->paths_before[row] || matrix->near.paths[row] == 0)
             *turned += scatter(weights, matrix->rows, row);
     return true;
 }
 
-void ac_foreign_rows_free(ac_foreign_rows *foreign) {
-    ac_unit_rows_free(&foreign->matrix);
-    ac_arena_free(&foreign->arena);
+void ac_external_rows_free(ac_external_rows *external) {
+    ac_unit_rows_free(&external->matrix);
+    ac_arena_free(&external->arena);
 }
