@@ -93,6 +93,11 @@ int aclsm_constraint_new(aclsm_constraint **constraint, size_t count, size_t col
 int aclsm_constraint_step(aclsm_constraint *constraint, float *weights, const aclsm_layout *layout,
                           size_t *turned, aclsm_error *error);
 
+/* A loop may call aclsm_constraint_step() less often than its optimizer steps. This returns how
+ * many steps our trainers would wait after the last call, from the number of rows and of pairs over
+ * tau. */
+size_t aclsm_constraint_interval(const aclsm_constraint *constraint);
+
 /* NULL is allowed. */
 void aclsm_constraint_free(aclsm_constraint *constraint);
 
