@@ -8,8 +8,8 @@
 typedef struct {
     const ac_csv_layout *layout;
     const ac_csv_columns *columns;
-    json_t *description; /* borrowed; it holds the levels */
-    bool adds_levels;    /* otherwise a new text is AC_NO_LEVEL */
+    const ac_column_info *description; /* borrowed; it holds the levels */
+    bool adds_levels;                  /* otherwise a new text is AC_NO_LEVEL */
     bool allows_gaps;
     size_t level_bytes;
     bool has_lost_levels;

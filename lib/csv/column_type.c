@@ -13,20 +13,6 @@
 /* With fewer cells than this, being all different or in order says little. */
 enum { ENOUGH_CELLS = 5, ENOUGH_TO_COUNT = 8 };
 
-const char *const ac_column_type_names[] = {"number", "category", "date", "time", NULL};
-
-ac_column_type ac_value_type(const json_t *description, size_t index) {
-    const char *name =
-        json_string_value(json_array_get(json_object_get(description, "types"), index));
-    int type = ac_find_word(ac_column_type_names, name);
-    return type < 0 ? AC_NUMBER_COLUMN : (ac_column_type)type;
-}
-
-json_t *ac_value_levels(const json_t *description, size_t index) {
-    json_t *levels = json_array_get(json_object_get(description, "levels"), index);
-    return json_is_object(levels) ? levels : NULL;
-}
-
 bool ac_is_id_name(const char *name) {
     size_t length = strlen(name);
     if (ac_find_word_in_any_case(AC_WORDS("id", "idx", "index", "rowid", "rownames", "row.names"),

@@ -15,7 +15,7 @@ typedef struct {
     const ac_csv_table *table;
     const ac_csv_layout *layout;
     const ac_read_options *options;
-    const json_t *earlier; /* the description of the data to match, or NULL */
+    const ac_column_info *earlier; /* of the data to match; empty if there is none */
     ac_csv_columns *columns;
     const ac_column_index *index;
     /* These three are by column. */
@@ -36,16 +36,15 @@ static void leave_out(choice *state, size_t column, const char *reason) {
 
 /* Takes nothing if the table shares no name with the earlier data: it is then read by position. */
 static bool take_by_name(choice *state, ac_error *error) {
-    const json_t *names = json_object_get(state->earlier, "names");
     const char *missing = NULL;
-    for (size_t i = 0; state->layout->header && i < json_array_size(names); i++) {
-        const char *name = json_string_value(json_array_get(names, i));
+    for (size_t i = 0; state->layout->header && i < state->earlier->names.count; i++) {
+        const char *name = ac_value_name(state->earlier, i);
         size_t column = ac_column_named(state->index, name);
         ac_column_type type = ac_value_type(state->earlier, i);
         if (column != AC_NO_COLUMN && (!state->taken[column] || type == AC_TIME_COLUMN))
             take_value(state, column, type);
         else if (!missing)
-            missing = name ? name : "";
+            missing = name;
     }
     if (missing && state->columns->count == 0)
         ac_warn("no column is named as in the earlier data, such as '%s'; reading them by position",
@@ -59,20 +58,18 @@ static bool take_by_name(choice *state, ac_error *error) {
 /* Without names, the table must have the earlier one's columns, with or without its label. */
 static bool take_by_place(choice *state, ac_error *error) {
     const ac_csv_layout *layout = state->layout;
-    const json_t *places = json_object_get(state->earlier, "places");
     size_t width = layout->end_column - layout->first_column;
-    size_t earlier_width = ac_json_get_count(state->earlier, "width");
-    const json_t *label_place = json_object_get(state->earlier, "label_place");
-    size_t label = label_place ? (size_t)json_integer_value(label_place) : AC_NO_COLUMN;
-    bool lacks_label = label_place && width + 1 == earlier_width;
+    size_t earlier_width = state->earlier->width;
+    size_t label = state->earlier->label_place;
+    bool lacks_label = label != AC_NO_COLUMN && width + 1 == earlier_width;
     if (width != earlier_width && !lacks_label)
-        return !json_object_get(state->earlier, "types") ||
+        return !state->earlier->types ||
                ac_fail(error, AC_BAD_DATA,
                        "the table has %zu columns and none of the earlier data's names, but that "
                        "data has %zu",
                        width, earlier_width);
-    for (size_t i = 0; i < json_array_size(places); i++) {
-        size_t place = (size_t)json_integer_value(json_array_get(places, i));
+    for (size_t i = 0; i < state->earlier->count; i++) {
+        size_t place = state->earlier->places[i];
         place -= lacks_label && place > label;
         if (place >= width)
             return ac_fail(error, AC_BAD_DATA, "the description of the earlier data is not valid");
@@ -130,7 +127,7 @@ static bool guess_label(choice *state, ac_error *error) {
 
 static bool choose_label(choice *state, ac_error *error) {
     const char *wanted = state->options->label_column;
-    const char *earlier = ac_json_get_text(state->earlier, "label");
+    const char *earlier = state->earlier->label ? state->earlier->label : "";
     ac_csv_columns *columns = state->columns;
     bool is_matched = columns->count > 0;
     size_t free_columns = 0;
@@ -158,7 +155,7 @@ static bool choose_label(choice *state, ac_error *error) {
 static bool choose_key(choice *state, ac_error *error) {
     const char *wanted = state->options->key_column;
     size_t *key = &state->columns->key;
-    *key = ac_column_named(state->index, wanted ? wanted : ac_json_get_text(state->earlier, "key"));
+    *key = ac_column_named(state->index, wanted ? wanted : state->earlier->key);
     if (*key == AC_NO_COLUMN && wanted && state->layout->row_names &&
         strcmp(wanted, "row_names") == 0)
         *key = state->layout->first_column - 1;
@@ -254,10 +251,12 @@ static bool read_settings(choice *state, ac_error *error) {
 bool ac_csv_choose_columns(ac_csv_columns *columns, const ac_csv_table *table,
                            const ac_read_options *options, ac_error *error) {
     const ac_csv_layout *layout = &table->layout;
-    const json_t *earlier = options->reference ? options->reference->columns : NULL;
+    static const ac_column_info nothing = {0};
+    const ac_column_info *earlier = ac_reference_columns(options);
+    if (!earlier)
+        earlier = &nothing;
     size_t width = layout->end_column;
-    size_t earlier_values = json_array_size(json_object_get(earlier, "names")) +
-                            json_array_size(json_object_get(earlier, "places"));
+    size_t earlier_values = earlier->places ? earlier->count : earlier->names.count;
     AC_SCRATCH scratch = {0};
     AC_COLUMN_INDEX index = ac_index_columns(layout);
     choice state = {table,
@@ -278,7 +277,7 @@ bool ac_csv_choose_columns(ac_csv_columns *columns, const ac_csv_table *table,
     if (!ac_arena_check(&columns->arena, error) || !ac_arena_check(&scratch, error) ||
         !take_by_name(&state, error))
         return false;
-    if (columns->count == 0 && json_object_get(earlier, "places") && !take_by_place(&state, error))
+    if (columns->count == 0 && earlier->places && !take_by_place(&state, error))
         return false;
     if ((columns->count == 0 && !read_settings(&state, error)) || !choose_key(&state, error) ||
         !choose_label(&state, error))
@@ -290,53 +289,56 @@ bool ac_csv_choose_columns(ac_csv_columns *columns, const ac_csv_table *table,
     return options->keeps_text || take_the_rest(&state, error);
 }
 
-/* A new array, or NULL unless each value's column has a name of its own. */
-static json_t *list_names(const ac_csv_columns *columns, const ac_csv_layout *layout) {
+static bool has_distinct_names(const ac_csv_columns *columns, const ac_csv_layout *layout) {
     if (!layout->header || layout->names.text.size > MAX_NAME_BYTES)
-        return NULL;
+        return false;
     AC_COLUMN_INDEX index = ac_index_columns(layout);
-    json_auto_t *names = json_array();
-    for (size_t i = 0; i < columns->count; i++) {
-        const char *name = ac_csv_name(layout, columns->values[i].column);
-        if (ac_column_named(&index, name) == AC_NO_COLUMN)
-            return NULL;
-        json_array_append_new(names, json_string(name));
-    }
-    return json_incref(names);
+    for (size_t i = 0; i < columns->count; i++)
+        if (ac_column_named(&index, ac_csv_name(layout, columns->values[i].column)) == AC_NO_COLUMN)
+            return false;
+    return true;
 }
 
-json_t *ac_csv_describe_columns(const ac_csv_columns *columns, const ac_csv_layout *layout) {
-    json_auto_t *description = json_object();
-    json_auto_t *types = json_array();
-    json_auto_t *levels = json_array();
-    json_auto_t *places = json_array();
-    bool has_types = false;
-    if (json_object_set_new(description, "names", list_names(columns, layout)) == 0) {
-        if (columns->label != AC_NO_COLUMN)
-            ac_json_set_text(description, "label", ac_csv_name(layout, columns->label));
-        if (columns->key != AC_NO_COLUMN)
-            ac_json_set_text(description, "key", ac_csv_name(layout, columns->key));
+static const char *copy_name(ac_column_info *info, const ac_csv_layout *layout, size_t column) {
+    return column == AC_NO_COLUMN
+               ? NULL
+               : ac_arena_printf(&info->arena, "%s", ac_csv_name(layout, column));
+}
+
+static void describe_places(ac_column_info *info, const ac_csv_columns *columns,
+                            const ac_csv_layout *layout) {
+    info->places = AC_NEW(&info->arena, size_t, columns->count);
+    for (size_t i = 0; info->places && i < columns->count; i++)
+        info->places[i] = columns->values[i].column - layout->first_column;
+    info->width = layout->end_column - layout->first_column;
+    if (columns->label != AC_NO_COLUMN)
+        info->label_place = columns->label - layout->first_column;
+}
+
+bool ac_csv_describe_columns(const ac_csv_columns *columns, const ac_csv_layout *layout,
+                             ac_column_info **info, ac_error *error) {
+    ac_column_info *own = ac_column_info_new(columns->count, error);
+    *info = own;
+    if (!own)
+        return false;
+    bool is_named = has_distinct_names(columns, layout);
+    for (size_t i = 0; i < columns->count; i++) {
+        ac_csv_value value = columns->values[i];
+        if ((is_named && !ac_strings_add(&own->names, ac_csv_name(layout, value.column), error)) ||
+            !ac_column_info_set_type(own, i, value.type, error))
+            return false;
     }
-    for (const ac_csv_value *value = columns->values; value < columns->values + columns->count;
-         value++) {
-        has_types |= value->type != AC_NUMBER_COLUMN;
-        json_array_append_new(types, json_string(ac_column_type_names[value->type]));
-        json_array_append_new(levels,
-                              value->type == AC_CATEGORY_COLUMN ? json_object() : json_null());
-        json_array_append_new(places,
-                              json_integer((json_int_t)(value->column - layout->first_column)));
+    if (is_named) {
+        own->label = copy_name(own, layout, columns->label);
+        own->key = copy_name(own, layout, columns->key);
     }
-    if (has_types) {
-        json_object_set(description, "types", types);
-        json_object_set(description, "levels", levels);
-    }
-    if (has_types || columns->has_unfit) {
-        json_object_set(description, "places", places);
-        ac_json_set_count(description, "width", layout->end_column - layout->first_column);
-        if (columns->label != AC_NO_COLUMN)
-            ac_json_set_count(description, "label_place", columns->label - layout->first_column);
-    }
-    return json_object_size(description) ? json_incref(description) : NULL;
+    if (own->types || columns->has_unfit)
+        describe_places(own, columns, layout);
+    if (!ac_arena_check(&own->arena, error))
+        return false;
+    if (!is_named && !own->places)
+        ac_column_info_release(info);
+    return true;
 }
 
 bool ac_csv_add_label(ac_strings *labels, const ac_csv_columns *columns,

@@ -6,8 +6,6 @@
 #include "csv/column_type.h"
 #include "csv/csv_table.h"
 
-#define AC_NO_COLUMN SIZE_MAX
-
 typedef struct {
     size_t column; /* a date with a time gives two values */
     ac_column_type type;
@@ -30,8 +28,10 @@ typedef struct {
 bool ac_csv_choose_columns(ac_csv_columns *columns, const ac_csv_table *table,
                            const ac_read_options *options, ac_error *error);
 
-/* A new value for ac_header.columns, or NULL if there is nothing to say. Its levels are empty. */
-json_t *ac_csv_describe_columns(const ac_csv_columns *columns, const ac_csv_layout *layout);
+/* Sets `info` to a new description for a header, or to NULL if there is nothing to say. The caller
+ * releases it, also on failure. */
+bool ac_csv_describe_columns(const ac_csv_columns *columns, const ac_csv_layout *layout,
+                             ac_column_info **info, ac_error *error);
 
 /* Adds a row's label to the list, if there is a column of them. An empty one is spelled NA. */
 bool ac_csv_add_label(ac_strings *labels, const ac_csv_columns *columns,

@@ -93,11 +93,10 @@ static bool has_wanted_name(const survey *state, const ac_csv_row *line) {
         if (keys[i] && strcmp(keys[i], "none") != 0 && ac_cell_is_text(keys[i]) &&
             has_cell(line, keys[i]))
             return true;
-    const json_t *names =
-        options->reference ? json_object_get(options->reference->columns, "names") : NULL;
-    size_t count = ac_min(json_array_size(names), NAMES_TRIED);
+    const ac_column_info *earlier = ac_reference_columns(options);
+    size_t count = earlier ? ac_min(earlier->names.count, NAMES_TRIED) : 0;
     for (size_t i = 0; i < count; i++)
-        if (!has_cell(line, json_string_value(json_array_get(names, i))))
+        if (!has_cell(line, ac_value_name(earlier, i)))
             return false;
     /* A row of small whole numbers may hold the names 0, 1 and 2 by chance. */
     return count > 2 && !has_cell(line, "1");

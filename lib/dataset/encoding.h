@@ -4,7 +4,6 @@
 #ifndef AC_DATASET_ENCODING_H
 #define AC_DATASET_ENCODING_H
 
-#include "csv/column_type.h"
 #include "dataset/table.h"
 
 /* Whether a model of data with this header needs an encoding. */
@@ -15,9 +14,8 @@ static inline bool ac_needs_encoding(const ac_header *header) {
 /* Fits a new encoding to the table's training rows, or returns NULL. */
 json_t *ac_fit_encoding(const ac_table *table, ac_error *error);
 
-/* A new value for the `columns` of a model's input, with only the levels that the encoding keeps.
- */
-json_t *ac_columns_of_encoding(const json_t *encoding, const json_t *columns);
+/* Replaces a header's columns with a copy that has only the levels that the encoding keeps. */
+bool ac_keep_encoded_levels(ac_header *header, const json_t *encoding, ac_error *error);
 
 enum { AC_MAX_CELL_FEATURES = 5 };
 

@@ -80,7 +80,7 @@ static void describe_fills(json_t *entry, const column_tally *tally, size_t rows
 }
 
 json_t *ac_fit_encoding(const ac_table *table, ac_error *error) {
-    const json_t *description = table->header.columns;
+    const ac_column_info *description = table->header.columns;
     size_t cols = table->rows.cols;
     size_t rows = table->chosen ? table->chosen_count : table->rows.rows;
     AC_SCRATCH scratch = {0};
@@ -100,9 +100,9 @@ json_t *ac_fit_encoding(const ac_table *table, ac_error *error) {
     }
     json_auto_t *entries = json_array();
     for (size_t k = 0; k < cols; k++) {
-        json_t *entry = json_pack(
-            "{sO*sssb}", "name", json_array_get(json_object_get(description, "names"), k), "type",
-            ac_column_type_names[tallies[k].type], "flag", tallies[k].missing > 0);
+        json_t *entry =
+            json_pack("{ss*sssb}", "name", ac_value_name(description, k), "type",
+                      ac_column_type_names[tallies[k].type], "flag", tallies[k].missing > 0);
         json_array_append_new(entries, entry);
         if (tallies[k].type != AC_CATEGORY_COLUMN)
             describe_fills(entry, &tallies[k], rows);
@@ -117,8 +117,12 @@ json_t *ac_fit_encoding(const ac_table *table, ac_error *error) {
     return encoding;
 }
 
-json_t *ac_columns_of_encoding(const json_t *encoding, const json_t *columns) {
-    json_t *own = json_deep_copy(columns);
+bool ac_keep_encoded_levels(ac_header *header, const json_t *encoding, ac_error *error) {
+    if (!ac_has_types(header))
+        return true;
+    ac_column_info *own = ac_column_info_clone(header->columns, error);
+    if (!own)
+        return false;
     const json_t *entries = json_object_get(encoding, "columns");
     for (size_t k = 0; k < json_array_size(entries); k++) {
         const json_t *kept = json_object_get(json_array_get(entries, k), "levels");
@@ -127,5 +131,7 @@ json_t *ac_columns_of_encoding(const json_t *encoding, const json_t *columns) {
         for (size_t i = 0; i < json_array_size(kept); i++)
             ac_json_set_count(levels, json_string_value(json_array_get(kept, i)), i);
     }
-    return own;
+    ac_column_info_release(&header->columns);
+    header->columns = own;
+    return true;
 }

@@ -71,10 +71,11 @@ static bool start(csv_reader *reader, ac_input *input, const ac_read_options *op
         return false;
     ac_announce_table(layout, &reader->columns, options);
     /* Matched to earlier data, in either way, the columns are known by its description. */
-    json_t *earlier = options->reference ? options->reference->columns : NULL;
-    bool is_matched = json_object_get(earlier, "names") || json_object_get(earlier, "places");
-    header->columns =
-        is_matched ? json_incref(earlier) : ac_csv_describe_columns(&reader->columns, layout);
+    ac_column_info *earlier = ac_reference_columns(options);
+    if (ac_has_column_names(earlier) || (earlier && earlier->places))
+        header->columns = ac_column_info_share(earlier);
+    else if (!ac_csv_describe_columns(&reader->columns, layout, &header->columns, error))
+        return false;
     header->cols = reader->columns.count;
     header->has_keys = reader->columns.key != AC_NO_COLUMN;
     header->has_gaps = options->missing == AC_MISSING_AUTO ? reader->columns.is_typed
@@ -109,10 +110,11 @@ static ac_reader *open_table(ac_input *input, const ac_read_options *options, ac
 }
 
 static void append_names(ac_writer *writer, const char *separator, bool labelled) {
-    const json_t *names = json_object_get(writer->header.columns, "names");
-    const char *label = ac_json_get_text(writer->header.columns, "label");
+    const ac_column_info *info = writer->header.columns;
+    bool names = ac_has_column_names(info);
+    const char *label = info && info->label ? info->label : "";
+    const char *key = info && info->key ? info->key : "";
     ac_buffer *text = &writer->scratch;
-    const char *key = ac_json_get_text(writer->header.columns, "key");
     if (writer->header.has_keys) {
         ac_delimited_append_cell(text, *key ? key : "key");
         ac_buffer_append(text, separator, 1);
@@ -120,8 +122,8 @@ static void append_names(ac_writer *writer, const char *separator, bool labelled
     for (size_t column = 0;
          (names || labelled || writer->header.has_keys) && column < writer->header.cols; column++) {
         ac_buffer_append(text, separator, column > 0);
-        if (json_is_string(json_array_get(names, column)))
-            ac_delimited_append_cell(text, json_string_value(json_array_get(names, column)));
+        if (ac_value_name(info, column))
+            ac_delimited_append_cell(text, ac_value_name(info, column));
         else
             ac_buffer_printf(text, "x%zu", column);
     }

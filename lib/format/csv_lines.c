@@ -66,18 +66,24 @@ static bool can_stay(char separator, char wanted) {
 }
 
 /* With labels from another file, the table's own make way for them. */
-static json_t *describe_first_file(lines_reader *reader, const ac_read_options *options) {
+static bool describe_first_file(lines_reader *reader, const ac_read_options *options,
+                                ac_error *error) {
+    ac_column_info *info = ac_column_info_new(1, error);
+    reader->base.header.columns = info;
+    if (!info)
+        return false;
+    ac_verbatim_rows *verbatim = &info->verbatim;
     const ac_csv_layout *layout = &reader->table.layout;
     size_t replaced = options->has_labels_file ? reader->columns.label : AC_NO_COLUMN;
     bool stays = can_stay(reader->table.lines.separator, options->keeps_text);
-    json_t *names = json_array();
     AC_BUFFER heading = {0};
     reader->separator = (char)(stays ? reader->table.lines.separator : options->keeps_text);
     reader->is_joined = !stays || replaced != AC_NO_COLUMN;
     for (size_t column = 0; column < layout->end_column; column++) {
         char made_up[24];
         snprintf(made_up, sizeof made_up, "x%zu", column);
-        json_array_append_new(names, json_string(ac_csv_name(layout, column)));
+        if (!ac_strings_add(&verbatim->headings, ac_csv_name(layout, column), error))
+            return false;
         if (column == replaced)
             continue;
         if (layout->header || options->has_labels_file)
@@ -86,25 +92,26 @@ static json_t *describe_first_file(lines_reader *reader, const ac_read_options *
         reader->order[reader->order_count++] = column;
     }
     const ac_buffer *text = layout->header && !reader->is_joined ? &layout->header->text : &heading;
-    return json_pack("{sososisbsI}", "headings", names, "header_line",
-                     json_string_nocheck(ac_buffer_text(text)), "separator", reader->separator,
-                     "adds_labels", options->has_labels_file, "replaced", (json_int_t)replaced);
+    verbatim->header_line = ac_arena_printf(&info->arena, "%s", ac_buffer_text(text));
+    verbatim->separator = reader->separator;
+    verbatim->adds_labels = options->has_labels_file;
+    verbatim->replaced = replaced;
+    return ac_arena_check(&info->arena, error);
 }
 
-static bool match_first_file(lines_reader *reader, const json_t *first, ac_error *error) {
+static bool match_first_file(lines_reader *reader, const ac_verbatim_rows *first, ac_error *error) {
     const ac_csv_layout *layout = &reader->table.layout;
-    const json_t *names = json_object_get(first, "headings");
-    size_t replaced = (size_t)json_integer_value(json_object_get(first, "replaced"));
+    const ac_strings *names = &first->headings;
+    size_t replaced = first->replaced;
     AC_COLUMN_INDEX index = ac_index_columns(layout);
-    reader->separator = (char)ac_json_get_count(first, "separator");
+    reader->separator = first->separator;
     reader->is_joined =
         reader->separator != reader->table.lines.separator || replaced != AC_NO_COLUMN;
     for (size_t i = 0; i < layout->end_column; i++) {
-        const char *name = json_string_value(json_array_get(names, i));
-        bool is_in_place =
-            !name || !*name || !layout->header || strcmp(name, ac_csv_name(layout, i)) == 0;
+        const char *name = i < names->count ? ac_strings_at(names, i) : "";
+        bool is_in_place = !*name || !layout->header || strcmp(name, ac_csv_name(layout, i)) == 0;
         size_t column = is_in_place ? i : ac_column_named(&index, name);
-        if (column == AC_NO_COLUMN || json_array_size(names) != layout->end_column)
+        if (column == AC_NO_COLUMN || names->count != layout->end_column)
             return ac_fail(error, AC_BAD_DATA,
                            "its columns are not those of the first file, so their rows cannot be "
                            "joined as they are");
@@ -127,9 +134,12 @@ static bool start(lines_reader *reader, ac_input *input, const ac_read_options *
         return ac_fail_memory(error);
     ac_announce_table(layout, &reader->columns, options);
     header->cols = 1;
-    header->columns = options->reference ? json_incref(options->reference->columns)
-                                         : describe_first_file(reader, options);
-    return !options->reference || match_first_file(reader, header->columns, error);
+    if (!options->reference)
+        return describe_first_file(reader, options, error);
+    header->columns = ac_column_info_share(options->reference->columns);
+    static const ac_verbatim_rows no_table = {0};
+    return match_first_file(reader, header->columns ? &header->columns->verbatim : &no_table,
+                            error);
 }
 
 ac_reader *ac_csv_lines_open(ac_input *input, const ac_read_options *options, ac_error *error) {
@@ -138,22 +148,22 @@ ac_reader *ac_csv_lines_open(ac_input *input, const ac_read_options *options, ac
 }
 
 bool ac_is_csv_lines(const ac_header *header) {
-    return json_object_get(header->columns, "header_line") != NULL;
+    return header->columns && header->columns->verbatim.header_line;
 }
 
 static bool write_line(ac_writer *writer, const char *text, const char *label, ac_error *error) {
-    const json_t *description = writer->header.columns;
+    const ac_verbatim_rows *verbatim = &writer->header.columns->verbatim;
     ac_buffer *line = &writer->scratch;
     ac_buffer_truncate(line, 0);
     ac_buffer_append(line, text, strlen(text));
-    if (json_is_true(json_object_get(description, "adds_labels")))
-        append_cell(line, 1, (char)ac_json_get_count(description, "separator"), label);
+    if (verbatim->adds_labels)
+        append_cell(line, 1, verbatim->separator, label);
     ac_buffer_append(line, "\n", 1);
     return ac_output_write_line(writer->output, line, error);
 }
 
 static bool write_header(ac_writer *writer, ac_error *error) {
-    const char *text = ac_json_get_text(writer->header.columns, "header_line");
+    const char *text = writer->header.columns->verbatim.header_line;
     return !*text || write_line(writer, text, "label", error);
 }
 

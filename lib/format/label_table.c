@@ -27,7 +27,7 @@ static bool starts_with_heading(const ac_strings *lines, const ac_header *data) 
         only_text = false;
         ac_json_set_count(counts, line, ac_json_get_count(counts, line) + 1);
     }
-    bool others_repeat = json_object_get(data->columns, "names") != NULL;
+    bool others_repeat = ac_has_column_names(data->columns);
     const char *line;
     json_t *count;
     json_object_foreach (counts, line, count)

@@ -164,12 +164,11 @@ static bool survey(libsvm_reader *reader, FILE *spool, ac_error *error) {
 
 /* An index means the same column as it did in the earlier data, even if this file has no 0. */
 static size_t choose_first_index(const libsvm_reader *reader, const ac_read_options *options) {
-    const json_t *earlier =
-        options->reference ? json_object_get(options->reference->columns, "first_index") : NULL;
+    const ac_column_info *earlier = ac_reference_columns(options);
     if (options->first_index != AC_FIRST_INDEX_AUTO)
         return options->first_index == AC_FIRST_INDEX_ONE;
-    if (earlier)
-        return json_integer_value(earlier) != 0;
+    if (earlier && earlier->is_libsvm)
+        return earlier->first_index;
     if (reader->lowest == 0 || reader->says_zero_based)
         return 0;
     if (options->reference && reader->highest < options->reference->cols)
@@ -200,7 +199,11 @@ static bool start(libsvm_reader *reader, ac_input *input, const ac_read_options 
                        "has indices from %zu to %zu, outside those of the first file; set "
                        "input.features and input.first_index",
                        reader->lowest, reader->highest);
-    header->columns = json_pack("{sI}", "first_index", (json_int_t)reader->first_index);
+    header->columns = ac_column_info_new(header->cols, error);
+    if (!header->columns)
+        return false;
+    header->columns->is_libsvm = true;
+    header->columns->first_index = reader->first_index;
     return ac_check_cols(header->cols, error);
 }
 

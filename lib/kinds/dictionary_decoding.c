@@ -105,7 +105,7 @@ static ac_header decoded_header(const ac_model *model, const ac_header *codes) {
                         .expected = codes->expected,
                         .has_undo = codes->patch.height > 0,
                         .patch = codes->patch,
-                        .columns = json_incref(model->input.columns)};
+                        .columns = ac_column_info_share(model->input.columns)};
     header.shape = ac_shape_values(codes->patch) == header.cols ? codes->patch : model->input.shape;
     header.white = model->input.white;
     if (last_stage(codes, "encode")) {

@@ -73,9 +73,8 @@ static bool warn_of_unusable_columns(const ac_table *table, const ac_csr *sparse
     if (found.count == 0)
         return true;
     /* Encoded, the features are no longer the columns that have the names. */
-    const json_t *names =
-        table->is_bounded ? NULL : json_object_get(table->header.columns, "names");
-    const char *name = json_string_value(json_array_get(names, found.column));
+    const char *name =
+        table->is_bounded ? NULL : ac_value_name(table->header.columns, found.column);
     AC_BUFFER column = {0};
     if (name)
         ac_buffer_printf(&column, "'%s'", name);

@@ -56,7 +56,7 @@ static bool seem_quantities(const ac_classes *classes, size_t samples) {
 static bool is_set_of_classes(const char *label, const ac_header *header) {
     if (ac_label_numbers(label, NULL, 0) < 2)
         return false;
-    bool is_from_libsvm = json_object_get(header->columns, "first_index");
+    bool is_from_libsvm = header->columns && header->columns->is_libsvm;
     bool has_only_marks = label[strspn(label, "01 ")] == '\0';
     return is_from_libsvm || (has_only_marks && strchr(label, '1') != strrchr(label, '1'));
 }

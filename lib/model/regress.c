@@ -9,6 +9,7 @@
 #include "record/writer.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 typedef struct {
@@ -50,17 +51,22 @@ static bool put(void *context, const ac_record *record, ac_error *error) {
                                            error);
 }
 
-static json_t *name_predictions(size_t cols) {
-    json_t *names = json_array();
-    for (size_t k = 0; k < cols; k++)
-        json_array_append_new(names, cols == 1 ? json_string("predicted")
-                                               : json_sprintf("predicted_%zu", k));
-    return json_pack("{so}", "names", names);
+static ac_column_info *name_predictions(size_t cols, ac_error *error) {
+    AC_STRINGS names = {0};
+    for (size_t k = 0; k < cols; k++) {
+        char name[32];
+        snprintf(name, sizeof name, "predicted_%zu", k);
+        if (!ac_strings_add(&names, cols == 1 ? "predicted" : name, error))
+            return NULL;
+    }
+    return ac_column_info_of_names(&names, error);
 }
 
 /* A name that asks for no format gets text, which has a header if the rows have keys. */
 static ac_writer *open_predictions(ac_output *output, const ac_header *outputs, ac_error *error) {
-    json_auto_t *columns = outputs->has_keys ? name_predictions(outputs->cols) : NULL;
+    AC_COLUMN_INFO *columns = outputs->has_keys ? name_predictions(outputs->cols, error) : NULL;
+    if (outputs->has_keys && !columns)
+        return NULL;
     ac_header header = {AC_ROWS, outputs->cols, .has_keys = outputs->has_keys, .columns = columns};
     const char *path = ac_output_path(output);
     const ac_format *format = ac_write_format_for(path, NULL, error);

@@ -107,9 +107,8 @@ bool ac_encode_tables(ac_table *table, ac_table *held_out, ac_model_file *file, 
     ac_info("the encoding gives %zu features; missing cells filled in: %zu; cells with a rare "
             "category: %zu",
             encoder.width, counts.filled, counts.others);
-    json_t *columns = ac_columns_of_encoding(encoding, table->header.columns);
-    json_decref(table->header.columns);
-    table->header.columns = columns;
+    if (!ac_keep_encoded_levels(&table->header, encoding, error))
+        return false;
     if (encoder.widens)
         table->is_bounded = ac_arena_copy(&file->tensors.arena, encoder.is_bounded, encoder.width);
     return ac_arena_check(&file->tensors.arena, error);

@@ -16,7 +16,7 @@ bool ac_check_cols(size_t cols, ac_error *error) {
 }
 
 ac_header ac_header_copy(const ac_header *header) {
-    json_incref(header->columns);
+    ac_column_info_share(header->columns);
     json_incref(header->lineage);
     return *header;
 }
@@ -36,9 +36,8 @@ ac_header ac_header_derive(const ac_header *input, ac_content content, size_t co
 
 void ac_header_free(ac_header *header) {
     json_decref(header->lineage);
-    json_decref(header->columns);
+    ac_column_info_release(&header->columns);
     header->lineage = NULL;
-    header->columns = NULL;
 }
 
 json_t *ac_header_to_json(const ac_header *header) {
@@ -56,7 +55,7 @@ json_t *ac_header_to_json(const ac_header *header) {
     if (header->scales)
         ac_json_set_count(object, "scales", header->scales);
     if (header->columns)
-        json_object_set(object, "columns", header->columns);
+        json_object_set_new(object, "columns", ac_column_info_to_json(header->columns));
     json_object_set_new(object, "lineage",
                         header->lineage ? json_incref(header->lineage) : json_array());
     return object;
@@ -77,7 +76,6 @@ bool ac_header_from_json(ac_header *header, json_t *object, ac_error *error) {
         .scales = ac_json_get_count(object, "scales"),
         .expected = ac_json_get_count(object, "expected"),
         .lineage = json_object_get(object, "lineage"),
-        .columns = json_object_get(object, "columns"),
     };
     size_t pixels =
         ac_product(ac_product(read.shape.height, read.shape.width), read.shape.channels);
@@ -85,28 +83,42 @@ bool ac_header_from_json(ac_header *header, json_t *object, ac_error *error) {
         (read.scales && !read.grouped) || (read.shape.height && pixels != read.cols) ||
         !json_is_array(read.lineage))
         return ac_fail(error, AC_BAD_DATA, "its description of the data is not valid");
-    *header = ac_header_copy(&read);
+    const json_t *columns = json_object_get(object, "columns");
+    read.columns = columns ? ac_column_info_from_json(columns, read.cols, error) : NULL;
+    if (columns && !read.columns)
+        return false;
+    json_incref(read.lineage);
+    *header = read;
     return true;
 }
 
+static bool have_same_types(const ac_header *a, const ac_header *b) {
+    if (!ac_has_types(a) || !ac_has_types(b))
+        return ac_has_types(a) == ac_has_types(b);
+    return a->columns->count == b->columns->count &&
+           memcmp(a->columns->types, b->columns->types,
+                  a->columns->count * sizeof *a->columns->types) == 0;
+}
+
+static bool have_same_names(const ac_column_info *a, const ac_column_info *b) {
+    const ac_buffer *own = &a->names.text;
+    return own->size == b->names.text.size && memcmp(own->data, b->names.text.data, own->size) == 0;
+}
+
 bool ac_require_same_columns(const ac_header *header, const ac_header *earlier, ac_error *error) {
-    const json_t *names = json_object_get(header->columns, "names");
-    const json_t *wanted = json_object_get(earlier->columns, "names");
-    const json_t *types = json_object_get(earlier->columns, "types");
-    if ((types || ac_has_types(header)) &&
-        !json_equal(types, json_object_get(header->columns, "types")))
+    if (!have_same_types(header, earlier))
         return ac_fail(error, AC_BAD_DATA,
                        "its columns do not have the types of the earlier data's; categories and "
                        "dates must come from a text table, not from an array");
-    if (json_equal(names, wanted))
+    if (!ac_has_column_names(header->columns) || !ac_has_column_names(earlier->columns) ||
+        have_same_names(header->columns, earlier->columns))
         return true;
     json_auto_t *places = json_object();
-    for (size_t i = 0; i < json_array_size(wanted); i++)
-        if (json_is_string(json_array_get(wanted, i)))
-            ac_json_set_count(places, json_string_value(json_array_get(wanted, i)), i + 1);
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        const char *name = json_string_value(json_array_get(names, i));
-        size_t place = name ? ac_json_get_count(places, name) : 0;
+    for (size_t i = 0; i < earlier->columns->count; i++)
+        ac_json_set_count(places, ac_value_name(earlier->columns, i), i + 1);
+    for (size_t i = 0; i < header->columns->count; i++) {
+        const char *name = ac_value_name(header->columns, i);
+        size_t place = ac_json_get_count(places, name);
         if (place && place != i + 1)
             return ac_fail(error, AC_BAD_DATA,
                            "'%s' is column %zu here, but %zu in the earlier data; CSV files are "

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "io/array.h"
+#include "record/column_info.h"
 
 enum { AC_MAX_COLS = 1 << 28, AC_MAX_SCALES = 256 };
 
@@ -46,13 +47,10 @@ typedef struct {
     bool has_gaps;   /* dense rows may hold NaN, for values that are missing; never stored */
     bool has_keys;   /* records have `row_keys` from a table; never stored */
     /* These two are stored in streams, but not in models. */
-    bool has_undo;   /* records may have an undo */
-    ac_shape patch;  /* of the patches that the rows are, or are the codes of */
-    json_t *lineage; /* the stages that made the data, first to last; NULL if unknown */
-    /* What a text file said of its columns, or NULL: their "names" and the "label" column's, or
-     * LIBSVM's "first_index". csv/columns.c adds the "types" of columns that are not numbers, and
-     * the "levels" of categories, which grow as the rows are read. */
-    json_t *columns;
+    bool has_undo;           /* records may have an undo */
+    ac_shape patch;          /* of the patches that the rows are, or are the codes of */
+    json_t *lineage;         /* the stages that made the data, first to last; NULL if unknown */
+    ac_column_info *columns; /* NULL if the file said nothing about them */
 } ac_header;
 
 /* Whether each record is a sequence of rows, such as the frames of an utterance. */
@@ -63,13 +61,13 @@ static inline bool ac_has_utterances(const ac_header *header) {
 
 /* Whether some values stand for categories, dates or times, which a model must encode. */
 static inline bool ac_has_types(const ac_header *header) {
-    return json_object_get(header->columns, "types") != NULL;
+    return header->columns && header->columns->types;
 }
 
 /* Fails unless a row may have this many values. */
 bool ac_check_cols(size_t cols, ac_error *error);
 
-/* A copy that shares the JSON values. Free each with ac_header_free(). */
+/* A copy that shares the lineage and the columns. Free each with ac_header_free(). */
 ac_header ac_header_copy(const ac_header *header);
 
 /* The header of what a stage makes from `input`. Takes over `stage`, an object with

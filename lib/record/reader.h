@@ -69,6 +69,11 @@ typedef struct {
                           kind */
 } ac_read_options;
 
+/* The columns of the data to match, or NULL. */
+static inline ac_column_info *ac_reference_columns(const ac_read_options *options) {
+    return options->reference ? options->reference->columns : NULL;
+}
+
 /* A sentence for errors about a missing value. */
 extern const char ac_missing_value_advice[];
 

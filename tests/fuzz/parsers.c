@@ -63,7 +63,8 @@ static void read_rows(const ac_format *format, ac_read_options options) {
 static void read_table_in_other_ways(void) {
     read_rows(&ac_csv_format, (ac_read_options){.label_column = "-1", .encodes = true});
     read_rows(&ac_csv_format, (ac_read_options){.keeps_text = '\t'});
-    json_auto_t *columns = json_pack("{s[ss]ss}", "names", "a", "b", "label", "kind");
+    json_auto_t *stored = json_pack("{s[ss]ss}", "names", "a", "b", "label", "kind");
+    AC_COLUMN_INFO *columns = ac_column_info_from_json(stored, 2, &error);
     read_rows(&ac_csv_format,
               (ac_read_options){.reference = &(ac_header){.cols = 2, .columns = columns}});
 }
