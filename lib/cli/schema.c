@@ -7,10 +7,10 @@
 #include "features/fbank.h"
 #include "features/patches.h"
 #include "features/sift.h"
-#include "jobs/restore.h"
 #include "jobs/selection.h"
 #include "kinds/kinds.h"
 #include "metrics/phone_decoder.h"
+#include "restore/restore_settings.h"
 #include "sweep/settings.h"
 #include "train/settings.h"
 
@@ -35,7 +35,7 @@ static void gather_sections(void) {
     for (ac_kind_list kind = ac_kinds; *kind; kind++)
         add_sections((*kind)->sections);
     add_sections(AC_SECTIONS(&ac_train_section, &ac_holdout_section, &ac_decode_section,
-                             &ac_project_section, &ac_restore_section, &ac_bounds_section,
+                             &ac_project_section, &ac_restoration_section, &ac_bounds_section,
                              &ac_sweep_section));
 }
 

@@ -35,6 +35,10 @@ static void add_ridge(ac_atoms *atoms) {
 void ac_atoms_set(ac_atoms *atoms, ac_matrix rows) {
     memcpy(atoms->rows.data, rows.data, ac_matrix_bytes(rows));
     ac_split_rows(rows, atoms->units, atoms->lengths);
+    size_t negatives = 0;
+    for (size_t i = 0; i < ac_matrix_size(rows); i++)
+        negatives += rows.data[i] < 0;
+    atoms->is_nonnegative = negatives == 0;
     if (atoms->ridge > 0)
         add_ridge(atoms);
     for (size_t j = 0; j < rows.rows; j++)
@@ -80,6 +84,11 @@ void ac_atoms_set_limits(ac_atoms *atoms, double lambda, const float *weights) {
     atoms->lambda = lambda;
     atoms->weights = weights;
     set_limits(atoms);
+}
+
+void ac_atoms_restrict(ac_atoms *atoms, const float *candidates) {
+    for (size_t j = 0; candidates && j < atoms->rows.rows; j++)
+        atoms->limits[j] = candidates[j] != 0 ? atoms->limits[j] : AC_BLOCKED;
 }
 
 /* A stride of a power of two would crowd a few sets of the cache. */

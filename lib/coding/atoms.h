@@ -24,6 +24,7 @@ typedef struct {
     size_t padded;    /* the count, padded as gram_pass.h says */
     float *lengths;   /* 0 for an atom that no code can use */
     double ridge;
+    bool is_nonnegative;  /* no atom has a negative entry */
     ac_int16_atoms rough; /* empty unless its owner makes them before the first ac_atoms_set() */
 
     double lambda;
@@ -42,6 +43,9 @@ void ac_atoms_set(ac_atoms *atoms, ac_matrix rows);
 
 /* It borrows the weights. */
 void ac_atoms_set_limits(ac_atoms *atoms, double lambda, const float *weights);
+
+/* Blocks the atoms whose candidate is 0, until the limits are set again. NULL blocks none. */
+void ac_atoms_restrict(ac_atoms *atoms, const float *candidates);
 
 /* How many of a sample's values count. */
 static inline size_t ac_observed_count(const ac_atoms *atoms) {

@@ -23,6 +23,7 @@ typedef struct {
     ac_csr *codes;
     ac_coding_totals *totals;
     bool is_correlated; /* until it is, `correlations` is only room for them */
+    size_t first;       /* the place of its first sample in the whole input */
 } ac_code_block;
 
 /* Sets `correlations`, unless that is done. */

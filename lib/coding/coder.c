@@ -15,6 +15,9 @@
 /* Several parts for each thread keep all busy, also when one CPU is slower. */
 enum { PARTS = 16 };
 
+/* The most rows from which the noise is estimated. */
+enum { CALIBRATION_ROWS = 1024 };
+
 /* Below this share of the samples' length, lambda leaves codes as dense as they can be. */
 #define TINY_LAMBDA 1e-3
 
@@ -31,6 +34,7 @@ typedef struct {
 struct ac_coder {
     ac_coding_settings settings;
     ac_atoms atoms;
+    bool estimates_noise, needs_noise;
 
     workspace *workspaces;
     int threads;
@@ -66,6 +70,9 @@ ac_coder *ac_coder_new(const ac_coding_settings *settings, ac_matrix atoms, ac_e
         return NULL;
     }
     coder->settings = *settings;
+    if (settings->noise_model == AC_COUNT_NOISE && settings->method->for_counts)
+        coder->settings.method = settings->method->for_counts;
+    coder->estimates_noise = settings->method->uses_noise && ac_noise_level(settings) == 0;
     if (allocate(coder, atoms, error))
         ac_coder_set_atoms(coder, atoms);
     else
@@ -93,21 +100,45 @@ static void set_limits(ac_coder *coder) {
     double lambda =
         settings->error > 0 && settings->method->uses_lambda ? 1 : ac_l1_weight(settings);
     ac_atoms_set_limits(&coder->atoms, lambda, ac_weights_of(settings, 0));
+    ac_atoms_restrict(&coder->atoms, ac_candidates_of(settings, 0));
 }
 
 void ac_coder_set_atoms(ac_coder *coder, ac_matrix atoms) {
     ac_atoms_set(&coder->atoms, atoms);
     set_limits(coder);
+    ac_coder_forget_noise(coder);
 }
 
-bool ac_coder_set_weights(ac_coder *coder, ac_matrix weights, ac_error *error) {
-    ac_coding_settings settings = coder->settings;
-    settings.weights = weights;
+static bool change_settings(ac_coder *coder, ac_coding_settings settings, ac_error *error) {
     if (!ac_coding_check(&settings, coder->atoms.rows.rows, error))
         return false;
     coder->settings = settings;
     set_limits(coder);
     return true;
+}
+
+bool ac_coder_set_weights(ac_coder *coder, ac_matrix weights, ac_error *error) {
+    ac_coding_settings settings = coder->settings;
+    settings.weights = weights;
+    return change_settings(coder, settings, error);
+}
+
+bool ac_coder_set_candidates(ac_coder *coder, ac_matrix candidates, ac_error *error) {
+    ac_coding_settings settings = coder->settings;
+    settings.candidates = candidates;
+    return change_settings(coder, settings, error);
+}
+
+bool ac_coder_needs_noise(const ac_coder *coder) {
+    return coder->needs_noise;
+}
+
+void ac_coder_forget_noise(ac_coder *coder) {
+    coder->needs_noise = coder->estimates_noise;
+}
+
+const ac_coding_settings *ac_coder_settings(const ac_coder *coder) {
+    return &coder->settings;
 }
 
 AC_INLINE void measure_body(const float *sample, size_t cols, double *length) {
@@ -140,8 +171,10 @@ static bool solve_one_by_one(ac_coder *coder, workspace *space, ac_code_block *b
                              .is_correlated = true};
         if (!ac_view_sample(&space->view, &coder->atoms, ac_row(samples, row),
                             ac_weights_of(&coder->settings, first + row), one.correlations.data,
-                            &space->solver_arena, error) ||
-            !coder->settings.method->solve(space->solver, &one, error))
+                            &space->solver_arena, error))
+            return false;
+        ac_atoms_restrict(&space->view.atoms, ac_candidates_of(&coder->settings, first + row));
+        if (!coder->settings.method->solve(space->solver, &one, error))
             return false;
     }
     return true;
@@ -150,9 +183,9 @@ static bool solve_one_by_one(ac_coder *coder, workspace *space, ac_code_block *b
 static bool encode_block(ac_coder *coder, workspace *space, ac_matrix samples, size_t first,
                          ac_csr *codes, ac_error *error) {
     double lengths[AC_BLOCK_ROWS];
-    ac_code_block block = {&coder->atoms,         samples, lengths,
-                           space->correlations,   codes,   &space->totals,
-                           .is_correlated = false};
+    ac_code_block block = {&coder->atoms,          samples,       lengths,
+                           space->correlations,    codes,         &space->totals,
+                           .is_correlated = false, .first = first};
     bool has_gaps = false;
     for (size_t row = 0; row < samples.rows; row++) {
         measure(ac_row(samples, row), samples.cols, &lengths[row]);
@@ -169,20 +202,30 @@ static bool encode_block(ac_coder *coder, workspace *space, ac_matrix samples, s
         space->totals.length_sum += lengths[row];
     }
 
-    if (has_gaps || coder->settings.weights.rows > 1)
+    if (coder->settings.method->takes_raw_blocks)
+        block.samples = samples;
+    else if (has_gaps || coder->settings.weights.rows > 1 || coder->settings.candidates.rows > 1)
         return solve_one_by_one(coder, space, &block, samples, first, error);
     return coder->settings.method->solve(space->solver, &block, error);
 }
 
-bool ac_coder_encode(ac_coder *coder, int thread, ac_matrix samples, size_t first, ac_csr *codes,
-                     ac_error *error) {
-    size_t weighted = coder->settings.weights.rows;
-    if (weighted > 1 && first + samples.rows > weighted)
-        return ac_fail(
-            error, AC_BAD_DATA,
-            "coding.weights has %zu rows, but there are more samples than that; it needs "
-            "one row, or a row for each sample",
-            weighted);
+/* The key whose file has a row for each sample, if there is one, and the number of those rows. */
+static const char *key_by_sample(const ac_coding_settings *settings, size_t *rows) {
+    *rows = ac_max(settings->weights.rows, settings->candidates.rows);
+    if (*rows <= 1)
+        return NULL;
+    return settings->weights.rows > 1 ? "coding.weights" : "coding.candidates";
+}
+
+static bool encode_rows(ac_coder *coder, int thread, ac_matrix samples, size_t first, ac_csr *codes,
+                        ac_error *error) {
+    size_t rows;
+    const char *key = key_by_sample(&coder->settings, &rows);
+    if (key && first + samples.rows > rows)
+        return ac_fail(error, AC_BAD_DATA,
+                       "%s has %zu rows, but there are more samples than that; it needs "
+                       "one row, or a row for each sample",
+                       key, rows);
     for (size_t row = 0; row < samples.rows; row += AC_BLOCK_ROWS)
         if (!encode_block(coder, &coder->workspaces[thread],
                           ac_row_range(samples, row, AC_BLOCK_ROWS), first + row, codes, error))
@@ -190,18 +233,45 @@ bool ac_coder_encode(ac_coder *coder, int thread, ac_matrix samples, size_t firs
     return true;
 }
 
+/* Trial codes do not count in the totals. */
+static bool encode_on_trial(void *context, ac_matrix samples, ac_csr *codes, ac_error *error) {
+    ac_coder *coder = context;
+    ac_coding_totals totals = coder->workspaces[0].totals;
+    ac_csr_clear(codes);
+    bool ok = encode_rows(coder, 0, samples, 0, codes, error);
+    coder->workspaces[0].totals = totals;
+    return ok;
+}
+
+static bool require_noise(ac_coder *coder, ac_matrix samples, ac_error *error) {
+    if (!coder->needs_noise || samples.rows == 0)
+        return true;
+    ac_calibration task = {&coder->settings, &coder->atoms,
+                           ac_row_range(samples, 0, CALIBRATION_ROWS), encode_on_trial, coder};
+    coder->needs_noise = !coder->settings.method->estimate_noise(&task, error);
+    return !coder->needs_noise;
+}
+
+bool ac_coder_encode(ac_coder *coder, int thread, ac_matrix samples, size_t first, ac_csr *codes,
+                     ac_error *error) {
+    return require_noise(coder, samples, error) &&
+           encode_rows(coder, thread, samples, first, codes, error);
+}
+
 bool ac_coder_check_weights(const ac_coder *coder, size_t sample_count, ac_error *error) {
-    size_t weighted = coder->settings.weights.rows;
-    if (weighted <= 1 || weighted == sample_count)
+    size_t rows;
+    const char *key = key_by_sample(&coder->settings, &rows);
+    if (!key || rows == sample_count)
         return true;
     return ac_fail(error, AC_BAD_DATA,
-                   "coding.weights has %zu rows, but there are %zu samples; it needs one row, or a "
+                   "%s has %zu rows, but there are %zu samples; it needs one row, or a "
                    "row for each sample",
-                   weighted, sample_count);
+                   key, rows, sample_count);
 }
 
 bool ac_coder_encode_parallel(ac_coder *coder, ac_matrix samples, ac_csr *codes, ac_error *error) {
-    if (!ac_coder_check_weights(coder, samples.rows, error))
+    if (!ac_coder_check_weights(coder, samples.rows, error) ||
+        !require_noise(coder, samples, error))
         return false;
     size_t share = ac_round_up(samples.rows / (PARTS * (size_t)coder->threads) + 1, AC_BLOCK_ROWS);
     size_t parts = (samples.rows + share - 1) / share;
@@ -261,6 +331,9 @@ void ac_coder_warn(const ac_coder *coder) {
         ac_warn("every code is zero: coding.error is %g, and the rows are within that of zero or "
                 "beyond the atoms' reach",
                 settings->error);
+    else if (settings->method->uses_noise)
+        ac_warn("every code is zero: no atom explains more than noise would, with coding.%s at %g",
+                ac_noise_level_name(settings), ac_noise_level(settings));
     else if (settings->method->uses_lambda)
         ac_warn("every code is zero: coding.lambda is %g, and the largest useful lambda is %g",
                 settings->lambda, totals.largest_lambda);

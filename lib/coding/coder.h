@@ -21,13 +21,24 @@ void ac_coder_set_atoms(ac_coder *coder, ac_matrix atoms);
 /* Switches to other L1 weights, which it borrows; see ac_coding_settings. */
 bool ac_coder_set_weights(ac_coder *coder, ac_matrix weights, ac_error *error);
 
+/* The same for the candidates of stepwise codes. */
+bool ac_coder_set_candidates(ac_coder *coder, ac_matrix candidates, ac_error *error);
+
+/* Whether the next call will first estimate the noise from its samples. No other call may run
+ * beside that one. The estimate holds until the atoms change, or until ac_coder_forget_noise(). */
+bool ac_coder_needs_noise(const ac_coder *coder);
+void ac_coder_forget_noise(ac_coder *coder);
+
+/* Its own copy of the settings, with the noise that it estimated. */
+const ac_coding_settings *ac_coder_settings(const ac_coder *coder);
+
 /* Appends a code for each sample, on the calling thread. Calls may run at once if their `thread`
  * numbers, which are below ac_threads(), differ. `first` is the place of the first sample in the
  * whole input, which matters only if each sample has its own weights. */
 bool ac_coder_encode(ac_coder *coder, int thread, ac_matrix samples, size_t first, ac_csr *codes,
                      ac_error *error);
 
-/* Fails if each sample has its own weights, and there are not this many. */
+/* Fails if each sample has its own weights or candidates, and there are not this many. */
 bool ac_coder_check_weights(const ac_coder *coder, size_t sample_count, ac_error *error);
 
 /* Replaces `codes` with those of the whole input, using all threads. */

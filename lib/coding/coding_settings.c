@@ -2,6 +2,7 @@
 
 #include "coding/lasso_method.h"
 #include "coding/pursuit.h"
+#include "coding/stepwise.h"
 
 #include <math.h>
 
@@ -9,6 +10,7 @@ static const ac_coding_method *const methods[] = {
     &ac_lasso_method,
     &ac_omp_method,
     &ac_ormp_method,
+    &ac_stepwise_method,
 };
 
 static ac_entry method_entry(size_t index) {
@@ -21,7 +23,8 @@ static ac_entry method_entry(size_t index) {
 static const ac_field fields[] = {
     {"coding.method", AC_ENTRY_FIELD, AT(method), "lasso", .entries = method_entry,
      .help = "The exact lasso, or k greedy steps: omp takes the best-correlated atom, ormp the one "
-             "that lowers the residual most"},
+             "that lowers the residual most. stepwise keeps each atom that explains more than "
+             "noise would, and needs no lambda or k"},
     {"coding.lambda", AC_NUMBER_FIELD, AT(lambda), "0.15", 0, INFINITY,
      .help = "The lasso's weight in 0.5 |x - aW|^2 + lambda |a|_1"},
     {"coding.k", AC_COUNT_FIELD, AT(k), "10", 1, INFINITY,
@@ -38,6 +41,19 @@ static const ac_field fields[] = {
      .help =
          "A file with a column for each atom, by which the lasso multiplies that atom's lambda. "
          "It has one row for all samples, or a row for each"},
+    {"coding.noise_model", AC_CHOICE_FIELD, AT(noise_model), "white",
+     .choices = AC_WORDS("white", "counts"),
+     .help = "The noise of stepwise codes: white Gaussian noise, or that of counts, which is "
+             "Poisson or wider. With counts, atoms and codes are non-negative"},
+    {"coding.noise", AC_NUMBER_FIELD, AT(noise), NULL, 1e-30, 1e30,
+     .help = "The standard deviation of white noise, for stepwise codes. Unset: the dictionary's, "
+             "or else estimated from the first rows"},
+    {"coding.dispersion", AC_NUMBER_FIELD, AT(dispersion), NULL, 1e-3, 1e30,
+     .help = "The size r of the negative binomial noise of counts, whose variance is mean + mean^2 "
+             "/ r. Unset: the dictionary's, or else estimated from the first rows"},
+    {"coding.candidates", AC_PATH_FIELD, AT(candidates_path),
+     .help = "A file of ones and zeros with a column for each atom, which says what a stepwise "
+             "code may use. It has one row for all samples, or a row for each"},
 };
 const ac_section ac_coding_section = AC_SECTION(fields);
 
@@ -62,6 +78,32 @@ static bool check_weights(ac_matrix weights, size_t atom_count, ac_error *error)
     return true;
 }
 
+static bool check_stepwise_keys(const ac_coding_settings *settings, size_t atom_count,
+                                ac_error *error) {
+    ac_matrix candidates = settings->candidates;
+    bool has_candidates = settings->candidates_path || candidates.rows;
+    if (!settings->method->uses_noise &&
+        (has_candidates || settings->noise_model != AC_WHITE_NOISE))
+        return ac_fail(error, AC_BAD_USAGE, "%s needs coding.method=stepwise, and the method is %s",
+                       has_candidates ? "coding.candidates" : "coding.noise_model=counts",
+                       settings->method->name);
+    if (settings->method->uses_noise && settings->error > 0)
+        return ac_fail(error, AC_BAD_USAGE,
+                       "stepwise codes stop at the noise, and not at coding.error; give the "
+                       "noise's deviation as coding.noise");
+    if (candidates.rows && candidates.cols != atom_count)
+        return ac_fail(error, AC_BAD_DATA,
+                       "coding.candidates has %zu columns, but there are %zu atoms",
+                       candidates.cols, atom_count);
+    for (size_t i = 0; i < ac_matrix_size(candidates); i++)
+        if (candidates.data[i] != 0 && candidates.data[i] != 1)
+            return ac_fail(
+                error, AC_BAD_DATA,
+                "coding.candidates has %g in row %zu, column %zu; a value must be 0 or 1",
+                candidates.data[i], i / atom_count + 1, i % atom_count + 1);
+    return true;
+}
+
 bool ac_coding_check(const ac_coding_settings *settings, size_t atom_count, ac_error *error) {
     const ac_coding_method *method = settings->method;
     bool has_weights = settings->weights_path || settings->weights.rows;
@@ -74,7 +116,8 @@ bool ac_coding_check(const ac_coding_settings *settings, size_t atom_count, ac_e
             error, AC_BAD_USAGE,
             "coding.error asks for the least L1 norm that reaches an error, which leaves "
             "no place for coding.ridge; set only one of them");
-    if (!check_weights(settings->weights, atom_count, error))
+    if (!check_weights(settings->weights, atom_count, error) ||
+        !check_stepwise_keys(settings, atom_count, error))
         return false;
     if (method->uses_k && settings->error == 0 && settings->k > atom_count)
         return ac_fail(error, AC_BAD_USAGE, "coding.k is %zu, above the number of atoms, %zu",
@@ -96,5 +139,9 @@ json_t *ac_coding_to_json(const ac_coding_settings *settings) {
         ac_json_set_number(object, "error", settings->error);
     if (settings->ridge > 0)
         ac_json_set_number(object, "ridge", settings->ridge);
+    if (settings->noise_model == AC_COUNT_NOISE)
+        ac_json_set_text(object, "noise_model", "counts");
+    if (method->uses_noise && ac_noise_level(settings) > 0)
+        ac_json_set_number(object, ac_noise_level_name(settings), ac_noise_level(settings));
     return object;
 }

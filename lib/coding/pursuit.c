@@ -25,6 +25,8 @@
 /* Correlations below this share of the sample's length plus the code's L1 norm are rounding. */
 #define ROUNDING 5e-7
 
+enum { MOST_STEPWISE_ATOMS = 256 };
+
 /* One sample's pursuit, scaled to length 1 so that squares neither overflow nor vanish. Arrays over
  * atoms are padded as gram_pass.h says. */
 typedef struct {
@@ -36,6 +38,7 @@ typedef struct {
     ac_active_set code;
     double *positive; /* for a non-negative code: weights on the way to those of `code` */
     size_t entries_left;
+    ac_stepwise_rule stepwise;
 
     /* The atom that came or went last. Its v is itself less the first `others` atoms of the code,
      * each times its entry in `factors`. */
@@ -107,6 +110,9 @@ AC_INLINE void take(pursuit *problem, size_t atom) {
     move(problem, atom, step, remainder);
     ac_active_add(code, atom, step, remainder);
     problem->entries_left--;
+    if (problem->stepwise.prices &&
+        !ac_stepwise_note_entry(&problem->stepwise, atom, problem->unexplained))
+        problem->entries_left = 0;
 }
 
 AC_INLINE bool has_wrong_sign(const pursuit *problem) {
@@ -176,18 +182,21 @@ typedef struct {
     const ac_coding_settings *settings;
     pursuit *samples; /* one with a Gram matrix, else one for each sample of a block */
     ac_rounds rounds;
-    ac_orthogonal_pursuit *shortcut; /* may be NULL */
+    ac_orthogonal_pursuit *shortcut;  /* may be NULL */
+    const ac_stepwise_rule *stepwise; /* NULL for omp and ormp */
 } pursuit_solver;
 
 static void *new_solver(ac_arena *arena, const ac_coding_settings *settings, const ac_atoms *atoms,
-                        bool by_gain) {
+                        bool by_gain, const ac_stepwise_rule *stepwise) {
     bool has_gram = atoms->gram.rows > 0;
     size_t count = has_gram ? 1 : AC_BLOCK_ROWS;
-    size_t capacity = ac_min(settings->k, ac_min(atoms->units.rows, atoms->units.cols));
-    pursuit_solver solver = {settings, .samples = AC_NEW(arena, pursuit, count)};
+    size_t capacity = ac_min(stepwise ? MOST_STEPWISE_ATOMS : settings->k,
+                             ac_min(atoms->units.rows, atoms->units.cols));
+    pursuit_solver solver = {settings, .samples = AC_NEW(arena, pursuit, count),
+                             .stepwise = stepwise};
     if (!has_gram)
         solver.rounds = ac_rounds_new(arena, atoms);
-    if (!settings->nonnegative)
+    if (!settings->nonnegative && !stepwise)
         solver.shortcut = ac_orthogonal_pursuit_new(arena, atoms, capacity, by_gain);
 
     for (size_t i = 0; solver.samples && i < count; i++)
@@ -229,10 +238,18 @@ static void pose(const pursuit_solver *solver, pursuit *problem, const ac_code_b
     /* Every entry lowers the residual, so only rounding could make atoms come and go for ever. */
     problem->entries_left = 100 + 10 * problem->code.capacity;
     problem->update.correlations = ac_row(block->correlations, row);
+    if (solver->stepwise) {
+        problem->stepwise = *solver->stepwise;
+        problem->stepwise.variance /= length * length;
+        if (!ac_stepwise_begin(&problem->stepwise))
+            problem->entries_left = 0;
+    }
 }
 
 static bool finish(pursuit *problem, ac_code_block *block, ac_error *error) {
     ac_active_set *code = &problem->code;
+    if (problem->stepwise.prices)
+        ac_stepwise_drop(&problem->stepwise, code, problem->unexplained, problem->positive != NULL);
     for (size_t i = 0; i < code->count; i++)
         code->weights[i] *= problem->sample_length;
     return ac_block_add_code(block, (ac_unit_code){code->count, code->atoms, code->weights, true},
@@ -275,11 +292,16 @@ static bool solve(void *context, ac_code_block *block, ac_error *error) {
 }
 
 static void *new_omp(ac_arena *arena, const ac_coding_settings *settings, const ac_atoms *atoms) {
-    return new_solver(arena, settings, atoms, false);
+    return new_solver(arena, settings, atoms, false, NULL);
 }
 
 static void *new_ormp(ac_arena *arena, const ac_coding_settings *settings, const ac_atoms *atoms) {
-    return new_solver(arena, settings, atoms, true);
+    return new_solver(arena, settings, atoms, true, NULL);
+}
+
+void *ac_stepwise_pursuit_new(ac_arena *arena, const ac_coding_settings *settings,
+                              const ac_atoms *atoms, const ac_stepwise_rule *rule) {
+    return new_solver(arena, settings, atoms, true, rule);
 }
 
 const ac_coding_method ac_omp_method = {

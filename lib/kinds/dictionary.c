@@ -93,6 +93,9 @@ static void report_codes(ac_stage *base, json_t *report) {
         ac_json_set_count(report, "samples", totals.samples);
     ac_json_set_number(report, "mean_nonzeros", (double)totals.nonzeros / (double)totals.samples);
     ac_json_set_count(report, "unconverged", totals.unconverged);
+    const ac_coding_settings *settings = ac_coder_settings(coder);
+    if (settings->method->uses_noise)
+        ac_json_set_number(report, ac_noise_level_name(settings), ac_noise_level(settings));
 }
 
 static void release(ac_stage *base) {
@@ -155,7 +158,10 @@ static coding_stage *add_coding_stage(ac_model *model, ac_chain *chain, ac_error
     if (!ac_arena_check(&stage->base.arena, error))
         return NULL;
     stage->coder = ac_coder_new(&settings, atoms, error);
-    return stage->coder ? stage : NULL;
+    if (!stage->coder)
+        return NULL;
+    stage->base.starts_alone = ac_coder_needs_noise(stage->coder);
+    return stage;
 }
 
 static bool add_encoder(ac_model *model, ac_chain *chain, ac_error *error) {
@@ -239,9 +245,9 @@ const ac_model_kind ac_dictionary_kind = {
     .sections = AC_SECTIONS(&ac_dictionary_section, &ac_coding_section, &ac_pool_section),
     .training_keys =
         AC_KEYS("seed", "input.normalize", "diversity", "dictionary", "coding", "train.validation"),
-    .adopted_keys =
-        AC_KEYS("coding.method", "coding.lambda", "coding.k", "coding.nonnegative", "coding.error",
-                "coding.ridge", "dictionary.norm", "dictionary.lambda2"),
+    .adopted_keys = AC_KEYS("coding.method", "coding.lambda", "coding.k", "coding.nonnegative",
+                            "coding.error", "coding.ridge", "coding.noise_model", "coding.noise",
+                            "coding.dispersion", "dictionary.norm", "dictionary.lambda2"),
     .check = ac_check_dictionary_config,
     .input = AC_TAKES_ROWS,
     .main_tensor = AC_ATOMS_NAME,

@@ -36,9 +36,32 @@ bool ac_store_weights(const ac_coding_settings *settings, ac_model_file *file, a
     return ac_tensors_add_matrix(&file->tensors, TENSOR, weights, error);
 }
 
+static bool read_shares(const ac_model *model, ac_coding_settings *settings, ac_arena *arena,
+                        ac_error *error) {
+    const ac_tensors *tensors = &model->file.tensors;
+    size_t samples = ac_json_get_count(model->file.metadata, "samples");
+    if (!settings->method->uses_noise || samples == 0 || !ac_tensors_find(tensors, AC_USES_NAME))
+        return true;
+    ac_matrix uses;
+    ac_matrix atoms;
+    if (!ac_tensors_get_matrix(tensors, AC_USES_NAME, arena, &uses, error) ||
+        !ac_tensors_get_matrix(tensors, model->kind->main_tensor, arena, &atoms, error))
+        return false;
+    if (ac_matrix_size(uses) != atoms.rows)
+        return ac_fail(error, AC_BAD_DATA, "the dictionary has %zu atoms, but uses for %zu",
+                       atoms.rows, ac_matrix_size(uses));
+    float *shares = AC_NEW(arena, float, atoms.rows);
+    for (size_t j = 0; shares && j < atoms.rows; j++)
+        shares[j] = uses.data[j] / (float)samples;
+    settings->shares = shares;
+    return ac_arena_check(arena, error);
+}
+
 bool ac_weights_for_model(const ac_model *model, ac_coding_settings *settings, ac_arena *arena,
                           ac_error *error) {
     const ac_tensors *tensors = &model->file.tensors;
+    if (!read_shares(model, settings, arena, error))
+        return false;
     if (settings->weights_path || json_object_get(model->config->overrides, KEY) ||
         !ac_tensors_find(tensors, TENSOR))
         return ac_read_weights(settings, arena, error);

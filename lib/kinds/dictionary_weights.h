@@ -11,8 +11,12 @@ bool ac_read_weights(ac_coding_settings *settings, ac_arena *arena, ac_error *er
 /* A model keeps the weights that it was learned with, and their checksum in place of the path. */
 bool ac_store_weights(const ac_coding_settings *settings, ac_model_file *file, ac_error *error);
 
+/* The tensor in which a dictionary may keep the number of samples that used each atom. */
+#define AC_USES_NAME "uses"
+
 /* The weights that the model keeps, unless the user named a file, or none with `-s
- * coding.weights=null`. */
+ * coding.weights=null`. For stepwise codes, it also sets the atoms' shares if the model knows them.
+ */
 bool ac_weights_for_model(const ac_model *model, ac_coding_settings *settings, ac_arena *arena,
                           ac_error *error);
 

@@ -50,11 +50,11 @@ static bool deliver(run *state, const ac_record *record, size_t samples_in, ac_e
     return state->sink.put(state->sink.context, record, error);
 }
 
-static void work(run *state, int thread) {
+static void work(run *state, int thread, bool until_first_output) {
     ac_chain *chain = state->chain;
     ac_record records[AC_MAX_STAGES + 1] = {0};
     ac_error error;
-    for (;;) {
+    while (!until_first_output || chain->rows == 0) {
         pthread_mutex_lock(&state->read_lock);
         bool stopped = state->drained || state->failed;
         bool ok = !stopped && ac_reader_next(chain->reader, records, &error);
@@ -100,8 +100,11 @@ bool ac_chain_run(ac_chain *chain, ac_sink sink, ac_error *error) {
                  PTHREAD_COND_INITIALIZER,
                  .progress = ac_progress_start("samples", 0, chain->reader->header.expected),
                  .error = error};
+    for (size_t i = 0; i < chain->count; i++)
+        if (chain->stages[i]->starts_alone)
+            work(&state, 0, true);
 #pragma omp parallel num_threads(chain->count ? ac_threads() : 1)
-    work(&state, omp_get_thread_num());
+    work(&state, omp_get_thread_num(), false);
     ac_progress_end(&state.progress);
     if (state.failed)
         return false;

@@ -21,6 +21,8 @@ struct ac_stage {
     ac_arena arena;
     /* The chain sets this if `out` may have a maker, which lasts until the thread's next call. */
     bool feeds_writer;
+    /* A stage sets this if its first call must end before any other begins. */
+    bool starts_alone;
 };
 
 enum { AC_MAX_STAGES = 8 };
