@@ -62,9 +62,9 @@ static bool run_one(ac_run *run, const ac_plan *plan, ac_error *error) {
     ac_append_cell(&description, plan, cell);
     ac_info("%s", ac_buffer_text(&description));
     ac_set_threads((int)plan->settings.threads);
-    if (chdir(plan->directory) != 0)
+    if (chdir(plan->file.directory) != 0)
         ac_detail("%s does not exist here, so relative paths start from the working folder",
-                  plan->directory);
+                  plan->file.directory);
     ac_json_set_count(run->report, "cell", number);
     return ac_run_cell(plan, cell, error) || ac_fail_in(error, "cell %zu", number);
 }

@@ -9,14 +9,14 @@
 
 enum { AUTO_TAUS = 5 };
 
-/* A tau that a matrix can probably meet. This matters beyond d (d + 1) / 2 rows in d dimensions,
- * where the Welch bound is far too low. */
+/* An estimate of the lowest tau that a matrix can meet, for more than d (d + 1) / 2 rows in d
+ * dimensions, where the Welch bound is far too low. 0 for fewer rows. */
 static double within_reach(size_t rows, size_t cols) {
     return rows > cols * (cols + 1) / 2 ? ac_cosine_of_nearest((double)cols, rows, cols) : 0;
 }
 
-/* The range is that of the matrices that have no tau of their own. */
-static json_t *spread_taus(const ac_plan *plan, const ac_cell_result *free_run) {
+/* Matrices that diversity.layer_tau gives a tau are left out, since the sweep does not vary it. */
+static ac_numbers spread_taus(const ac_plan *plan, const ac_cell_result *free_run) {
     ac_diversity_settings diversity;
     ac_config_read(&plan->config, &ac_diversity_section, &diversity);
     diversity.tau = AC_NO_TAU;
@@ -32,10 +32,10 @@ static json_t *spread_taus(const ac_plan *plan, const ac_cell_result *free_run) 
         reach = fmax(reach, within_reach(matrix->rows, matrix->cols));
     }
     double lowest = fmax(fmin(1.3 * welch, (welch + coherence) / 2), fmin(reach, coherence));
-    json_t *taus = json_array();
+    ac_numbers taus = {0};
     for (int i = 1; i <= AUTO_TAUS; i++) {
         double tau = lowest + (coherence - lowest) * i / (AUTO_TAUS + 1);
-        json_array_append_new(taus, json_real(round(1000 * tau) / 1000));
+        taus.values[taus.count++] = round(1000 * tau) / 1000;
     }
     return taus;
 }
@@ -50,6 +50,6 @@ bool ac_choose_taus(ac_plan *plan, const char *program, ac_error *error) {
     if (!ac_status_is_final(free_run.status))
         return ac_fail(error, AC_BAD_DATA, "the run without the constraint failed: %s",
                        free_run.message);
-    json_object_set_new(plan->document, "auto_tau", spread_taus(plan, &free_run));
+    plan->file.auto_taus = spread_taus(plan, &free_run);
     return ac_plan_refresh(plan, error) && ac_plan_save(plan, error);
 }

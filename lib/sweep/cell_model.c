@@ -13,8 +13,6 @@
 
 bool ac_shapes_model(const ac_plan *plan, const char *key) {
     const ac_model_kind *kind = plan->settings.kind;
-    if (plan->restores)
-        return ac_keys_include(AC_KEYS("restore"), key);
     return ac_keys_include(kind->training_keys, key) ||
            (kind->classifier &&
             ac_keys_include(AC_KEYS("image", ac_feature_section(&plan->settings)), key));
@@ -43,7 +41,8 @@ static bool grid_shares_models(const ac_plan *plan) {
     return false;
 }
 
-/* The lowest number of a cell with this model. New cells get higher numbers, so it stays. */
+/* A model is named for the lowest number among its cells. Growing the sweep adds only higher
+ * numbers, so the name never changes. */
 static size_t model_number(const ac_plan *plan, ac_cell cell) {
     size_t lowest = ac_number_of_cell(plan, cell);
     size_t points = grid_shares_models(plan) ? plan->points : 0;
@@ -60,7 +59,7 @@ bool ac_is_first_of_its_model(const ac_plan *plan, ac_cell cell) {
 
 static const char *model_path(const ac_plan *plan, ac_cell cell, const char *suffix,
                               ac_arena *arena) {
-    return ac_plan_path(plan, arena, "shared/model-%zu-%zu.%s", plan->attempt,
+    return ac_plan_path(plan, arena, "shared/model-%zu-%zu.%s", plan->file.attempt,
                         model_number(plan, cell), suffix);
 }
 

@@ -5,7 +5,7 @@
 
 #include "sweep/plan.h"
 
-/* Whether the key shapes the model, or the data that it is trained on. */
+/* Whether the key affects the trained model, or the data that it is trained on. */
 bool ac_shapes_model(const ac_plan *plan, const char *key);
 
 /* Whether no cell with the same model has a lower number. */

@@ -1,8 +1,9 @@
 #include "sweep/cell_result.h"
-#include <math.h>
 
 #include "model/training.h"
 #include "sweep/numbering.h"
+
+#include <math.h>
 
 const char *const ac_cell_status_names[] = {"unbound", "ok",     "infeasible",
                                             "missing", "failed", NULL};
@@ -42,8 +43,8 @@ bool ac_save_cell_result(const ac_plan *plan, ac_cell cell, const ac_cell_result
     for (size_t i = 0; (metric = ac_regression_metric(i)); i++)
         if (!isnan(result->regression[metric->score]))
             ac_json_set_number(object, metric->name, result->regression[metric->score]);
-    if (plan->attempt)
-        ac_json_set_count(object, "attempt", plan->attempt);
+    if (plan->file.attempt)
+        ac_json_set_count(object, "attempt", plan->file.attempt);
     ac_json_set_text(object, "status", ac_cell_status_names[result->status]);
     if (has_scores) {
         ac_json_set_number(object, "coherence", result->coherence);
@@ -89,8 +90,8 @@ ac_trained_matrix *ac_trained_matrices_from_json(const json_t *list, ac_arena *a
 ac_cell_result ac_load_cell_result(const ac_plan *plan, ac_cell cell, ac_arena *arena) {
     AC_SCRATCH scratch = {0};
     json_auto_t *object = json_load_file(result_path(plan, cell, &scratch), 0, NULL);
-    /* A cell of the folder's earlier plan may have been running when this one replaced it. */
-    if (ac_json_get_count(object, "attempt") != plan->attempt)
+    /* A cell of a replaced plan may have finished after the replacement; ignore its result. */
+    if (ac_json_get_count(object, "attempt") != plan->file.attempt)
         json_object_clear(object);
     int status = ac_find_word(ac_cell_status_names, ac_json_get_text(object, "status"));
     ac_cell_result result =

@@ -4,7 +4,7 @@
 
 #include "sweep/plan.h"
 
-/* A setting has the last of these that any of its cells has. */
+/* In rising priority; a setting takes the highest status of its cells. */
 typedef enum {
     AC_CELL_UNBOUND, /* no pair of rows ever reached tau, so the constraint did nothing */
     AC_CELL_OK,
@@ -19,12 +19,11 @@ extern const char *const ac_cell_status_names[];
 typedef struct {
     ac_cell_status status;
     const char *message;      /* why there are no scores; NULL if there are */
-    double train, validation; /* a cell that restores has NaN for the first */
-    /* By ac_score: a regression's held-out value of each metric that needs targets. Others are NaN.
-     */
+    double train, validation; /* `train` is NaN if the task has no training score */
+    /* Indexed by ac_score: a regression's held-out scores, such as r2. The rest are NaN. */
     double regression[AC_SCORE_COUNT];
-    double coherence;   /* the largest of its matrices' */
-    size_t tight_pairs; /* in all of them */
+    double coherence;   /* the largest over its matrices */
+    size_t tight_pairs; /* summed over its matrices */
     const ac_trained_matrix *matrices;
     size_t matrix_count;
     const ac_bounds *bounds; /* NULL without sweep.bounds */
@@ -35,7 +34,7 @@ static inline bool ac_status_has_scores(ac_cell_status status) {
     return status == AC_CELL_UNBOUND || status == AC_CELL_OK;
 }
 
-/* Whether a rerun would leave such a cell alone. */
+/* Whether the cell is done, so that a rerun skips it. */
 static inline bool ac_status_is_final(ac_cell_status status) {
     return status != AC_CELL_MISSING && status != AC_CELL_FAILED;
 }

@@ -8,6 +8,7 @@
 #include "sweep/summary.h"
 #include "sweep/summary_json.h"
 #include "sweep/tables.h"
+#include "sweep/task.h"
 #include "sweep/workers.h"
 
 #include <math.h>
@@ -46,17 +47,18 @@ static ac_sweep_row row_of(const ac_summary *summary, size_t point, ac_arena *ar
 static bool write_chart(const ac_summary *summary, ac_error *error) {
     const ac_plan *plan = summary->plan;
     const ac_metric *metric = plan->settings.metric;
+    const ac_sweep_task *task = ac_task_of(plan);
     AC_SCRATCH arena = {0};
     ac_sweep_row *rows = AC_NEW(&arena, ac_sweep_row, plan->points);
     for (size_t point = 0; rows && point < plan->points; point++)
         rows[point] = row_of(summary, point, &arena);
     ac_sweep_chart chart = {
-        .axis_titles = {[AC_CHANGE_PANEL] = plan->restores ? "change from tau 1, in dB"
-                                                           : "change from tau 1, in validation",
+        .axis_titles = {[AC_CHANGE_PANEL] = task->change_title,
                         [AC_VALIDATION_PANEL] = ac_score_title(plan, &arena),
                         [AC_TRAINING_PANEL] =
-                            plan->restores ? NULL
-                                           : ac_arena_printf(&arena, "training %s", metric->name)},
+                            task->has_training_score
+                                ? ac_arena_printf(&arena, "training %s", metric->name)
+                                : NULL},
         .is_higher_better = metric->is_higher_better,
         .taus = plan->settings.tau.values,
         .tau_count = plan->settings.tau.count,

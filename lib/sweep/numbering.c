@@ -45,7 +45,7 @@ const char *ac_locate_cell(const ac_plan *plan, const ac_extent *from, ac_cell c
     return locate_point(plan, from, cell.point, in, &found->point);
 }
 
-/* Also the count of its final cells. */
+/* The number of cells in one fold, which is also the number of final cells. */
 static size_t cells_in_fold(const ac_extent *extent) {
     return extent->taus.count * extent->points * extent->seeds.count;
 }

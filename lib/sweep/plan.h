@@ -3,36 +3,23 @@
 #define AC_SWEEP_PLAN_H
 
 #include "config/config.h"
+#include "sweep/plan_file.h"
 #include "sweep/settings.h"
 
-/* What collecting writes in the folder. */
+/* The files that collecting writes in the folder. */
 #define AC_RESULT_FILES "results.csv", "summary.json", "sweep.svg", "best.yaml"
-
-/* The values that a sweep varies. A sweep that has grown has had several extents. */
-typedef struct {
-    ac_numbers taus;
-    json_t *grid; /* borrowed */
-    size_t points;
-    ac_counts seeds;
-} ac_extent;
 
 /* Zero-initialize to get an empty one. */
 typedef struct {
     const char *folder; /* absolute */
-    json_t *document;   /* plan.json */
+    ac_plan_file file;  /* after changing it, call ac_plan_refresh() to update the members below */
     ac_config config;
-    ac_sweep_settings settings; /* with the taus, seeds and metric settled; taus fall from 1 */
+    ac_sweep_settings settings; /* with no `auto` left; the taus start at 1 and decrease */
     size_t folds;               /* 1 with --validation */
     size_t points;              /* of the grid */
-    ac_extent *extents;         /* from the first to the present one */
+    ac_extent *extents;         /* the earlier ones, and then the present one */
     size_t extent_count;
-    size_t attempt; /* how often the folder was planned again; each attempt ignores the others'
-                       files */
-    bool has_test;
-    bool restores; /* its cells denoise signals, and train no model */
-    bool makes_features;
-    bool lacks_taus;       /* `sweep.tau: auto` still waits for its run without the constraint */
-    const char *directory; /* where it was planned, which the config's relative paths start from */
+    bool lacks_taus; /* sweep.tau is `auto`, and the run that chooses the taus has not ended */
     ac_arena arena;
 } ac_plan;
 
@@ -64,7 +51,7 @@ static inline ac_cell ac_setting_cell(const ac_plan *plan, size_t setting) {
     return (ac_cell){.tau_index = setting / plan->points, .point = setting % plan->points};
 }
 
-/* The cell at a place in that list, which is below ac_plan_cells(). */
+/* The cell at an index of that list. The index is below ac_plan_cells(). */
 static inline ac_cell ac_plan_cell(const ac_plan *plan, size_t place) {
     ac_cell cell = ac_setting_cell(plan, place / ac_plan_runs(plan));
     cell.fold = place % ac_plan_runs(plan) / plan->settings.seeds.count;
@@ -76,14 +63,14 @@ static inline const ac_extent *ac_present_extent(const ac_plan *plan) {
     return &plan->extents[plan->extent_count - 1];
 }
 
-/* Sets up a plan from its document, which it takes over. */
-bool ac_plan_init(ac_plan *plan, const char *folder, json_t *document, ac_schema schema,
+/* Sets up a plan from its file, which it takes over and leaves empty. */
+bool ac_plan_init(ac_plan *plan, const char *folder, ac_plan_file *file, ac_schema schema,
                   ac_error *error);
 
 /* The same from the folder's plan.json. */
 bool ac_plan_load(ac_plan *plan, const char *folder, ac_schema schema, ac_error *error);
 
-/* Reads the plan again, after its document was changed. */
+/* Updates the plan after a change to plan->file. */
 bool ac_plan_refresh(ac_plan *plan, ac_error *error);
 
 bool ac_plan_save(const ac_plan *plan, ac_error *error);
@@ -99,13 +86,7 @@ static inline json_t *ac_plan_point(const ac_plan *plan, size_t point) {
     return ac_extent_point(ac_present_extent(plan), point);
 }
 
-/* Adds an extent to the earlier ones in the plan's document. */
-void ac_note_earlier_extent(ac_plan *plan, const ac_extent *extent);
-
-/* Marks the plan as the one that replaces `earlier` in its folder. */
-void ac_note_new_attempt(ac_plan *plan, const ac_plan *earlier);
-
-/* Initializes `config` as a cell's. At tau 1 no layer keeps a tau of its own. */
+/* Initializes `config` with a cell's settings. At tau 1, diversity.layer_tau is cleared too. */
 bool ac_plan_config(const ac_plan *plan, ac_cell cell, ac_config *config, ac_error *error);
 
 void ac_plan_free(ac_plan *plan);

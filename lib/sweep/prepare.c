@@ -3,53 +3,24 @@
 #include "base/log.h"
 #include "io/bytes.h"
 #include "kinds/kinds.h"
-#include "model/input.h"
-#include "model/labels.h"
-#include "model/training.h"
 #include "sweep/auto_taus.h"
-#include "sweep/cell_model.h"
 #include "sweep/replanning.h"
-#include "sweep/restoration.h"
+#include "sweep/task.h"
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
-
-/* Only the members for the plan's kind of sweep are filled. */
-typedef struct {
-    ac_collection rows[AC_DATA_ROLES];
-    ac_signal_list signals[AC_DATA_ROLES];
-} sweep_data;
-
-static void free_data(sweep_data *data) {
-    for (size_t role = 0; role < AC_DATA_ROLES; role++) {
-        ac_collection_free(&data->rows[role]);
-        ac_signal_list_free(&data->signals[role]);
-    }
-}
-
-static bool is_read_by_cells(const ac_plan *plan, const char *key) {
-    const ac_model_kind *classifier = plan->settings.kind->classifier;
-    if (ac_shapes_model(plan, key))
-        return true;
-    if (plan->restores)
-        return false;
-    if (!classifier)
-        return ac_keys_include(AC_KEYS("decode"), key);
-    return ac_keys_include(classifier->training_keys, key) || ac_keys_include(AC_KEYS("pool"), key);
-}
 
 static bool check_grid_key(const ac_plan *plan, const char *key, ac_error *error) {
     if (ac_keys_include(AC_KEYS("seed", "diversity.tau"), key))
         return ac_fail(error, AC_BAD_USAGE,
                        "sweep.grid cannot vary %s; use sweep.tau and sweep.seeds", key);
-    return is_read_by_cells(plan, key) ||
+    return ac_task_of(plan)->reads_key(plan, key) ||
            ac_fail(error, AC_BAD_USAGE, "sweep.grid has %s, which no cell of %s reads", key,
-                   plan->restores ? "a restoration" : "this sweep.model");
+                   ac_task_of(plan)->name);
 }
 
 static bool add_file_to_sum(const ac_config *config, const ac_field *field, uint32_t *sum,
@@ -64,8 +35,8 @@ static bool add_file_to_sum(const ac_config *config, const ac_field *field, uint
     return true;
 }
 
-/* Stored plans fix the order: the starting weights as their keys are listed, then the other files
- * from the last key to the first. */
+/* The order must stay that of the checksums in stored plans: first the files of starting weights,
+ * in the order of their keys, and then the other files, from the last key to the first. */
 static bool sum_named_files(const ac_config *config, uint32_t *sum, ac_error *error) {
     size_t count = 0;
     for (const ac_field *field; (field = ac_schema_field(config->schema, count)); count++)
@@ -79,48 +50,29 @@ static bool sum_named_files(const ac_config *config, uint32_t *sum, ac_error *er
     return true;
 }
 
-/* A new checksum of the files that the points' settings name, or NULL. */
-static json_t *sum_files(const ac_plan *plan, ac_error *error) {
-    uint32_t sum = 0;
+/* The checksum of the files that the settings name, at every point of the grid. */
+static bool checksum_named_files(const ac_plan *plan, uint32_t *sum, ac_error *error) {
+    *sum = 0;
     for (size_t point = 0; point < plan->points; point++) {
         AC_SCOPED(ac_config_free) ac_config config = {0};
         if (!ac_plan_config(plan, (ac_cell){.point = point}, &config, error) ||
-            !sum_named_files(&config, &sum, error))
-            return NULL;
+            !sum_named_files(&config, sum, error))
+            return false;
     }
-    return ac_checksum_json(sum);
+    return true;
 }
 
 static bool check_point(const ac_plan *plan, size_t point, ac_error *error) {
     AC_SCOPED(ac_config_free) ac_config config = {0};
     ac_cell tightest = {.tau_index = plan->settings.tau.count - 1, .point = point};
-    if (!ac_plan_config(plan, tightest, &config, error))
-        return false;
-    if (!plan->restores)
-        return ac_check_settings(plan->settings.kind, &config, error);
-    return json_number_value(ac_config_get(&config, "restore.noise")) > 0 ||
-           ac_fail(error, AC_BAD_USAGE,
-                   "psnr needs a restore.noise above 0: the deviation of the noise that the sweep "
-                   "adds to the clean signals");
+    return ac_plan_config(plan, tightest, &config, error) &&
+           ac_task_of(plan)->check_config(plan, &config, error);
 }
 
-static bool check_restoration(const ac_plan *plan, const ac_sweep_request *request,
-                              ac_error *error) {
-    if (!plan->settings.kind->add_decoder)
-        return ac_fail(error, AC_BAD_USAGE,
-                       "%s restores no signals, so it has no psnr; leave sweep.model unset",
-                       plan->settings.kind->noun);
-    if (request->sources[AC_VALIDATION_DATA].count)
-        return ac_fail(error, AC_BAD_USAGE,
-                       "a restoration learns from each noisy signal itself, so it takes no "
-                       "--validation; give those signals as the input");
-    return !plan->settings.bounds ||
-           ac_fail(error, AC_BAD_USAGE,
-                   "a restoration has no training score, so sweep.bounds does not apply");
-}
-
-static bool check_settings(const ac_plan *plan, const ac_sweep_request *request, ac_error *error) {
-    if (plan->restores && !check_restoration(plan, request, error))
+/* Also reads the files that the settings name, and notes their checksum in the plan. */
+static bool check_settings(ac_plan *plan, ac_error *error) {
+    const ac_sweep_task *task = ac_task_of(plan);
+    if (task->check_plan && !task->check_plan(plan, error))
         return false;
     if (plan->settings.bounds && !ac_require_bounds(plan->settings.kind, AC_BAD_USAGE, error))
         return ac_fail_in(error, "sweep.bounds");
@@ -133,55 +85,7 @@ static bool check_settings(const ac_plan *plan, const ac_sweep_request *request,
     for (size_t point = 0; point < plan->points; point++)
         if (!check_point(plan, point, error))
             return false;
-    return true;
-}
-
-static bool check_metric(const ac_plan *plan, const ac_metric *metric, const ac_collection *data,
-                         bool is_labelled, ac_error *error) {
-    const ac_model_kind *kind = plan->settings.kind;
-    if (metric->needs_labels && !is_labelled)
-        return ac_fail_no_labels("--labels", error);
-    bool scores_utterances = !kind->classifier && ac_has_utterances(&data->header);
-    bool is_regression = kind->default_metric(&plan->config) == &ac_loss_metric;
-    if ((kind->needs_labels && !metric->needs_labels) ||
-        (metric->needs_targets && !is_regression) ||
-        (metric->needs_utterances && !scores_utterances))
-        return ac_fail(error, AC_BAD_USAGE,
-                       "%s cannot be measured for this model and data; choose another sweep.metric",
-                       metric->name);
-    return !metric->needs_labels || is_regression ||
-           ac_check_are_classes(&data->classes, &data->header, data->strata.count, error);
-}
-
-/* Settles what depends on the data: the metric, and whether images become features. */
-static bool describe_rows(ac_plan *plan, const ac_collection *data, ac_error *error) {
-    const ac_model_kind *kind = plan->settings.kind;
-    const ac_header *header = &data->header;
-    bool is_labelled = data->records && data->records[0].labels.count > 0;
-    const ac_model_kind *scored = kind->classifier && is_labelled ? kind->classifier : kind;
-    const ac_metric *metric = plan->settings.metric;
-    if (!metric)
-        metric = scored->default_metric(&plan->config);
-    if (!check_metric(plan, metric, data, is_labelled, error))
-        return false;
-
-    bool is_images =
-        header->content == AC_IMAGE_FILES || (header->content == AC_ROWS && header->shape.height);
-    bool makes_features = kind->classifier && is_images;
-    if (!makes_features && !ac_require_input_form(kind, header, error))
-        return false;
-    ac_json_set_flag(plan->document, "features", makes_features);
-    ac_json_set_text(plan->document, "metric", metric->name);
-    return true;
-}
-
-static void describe_signals(ac_plan *plan, const ac_signal_list lists[static AC_DATA_ROLES]) {
-    json_t *counts = json_object();
-    for (size_t role = 0; role < AC_DATA_ROLES; role++)
-        if (lists[role].count)
-            ac_json_set_count(counts, ac_data_role_names[role], lists[role].count);
-    json_object_set_new(plan->document, "signals", counts);
-    ac_json_set_text(plan->document, "metric", ac_psnr_metric.name);
+    return checksum_named_files(plan, &plan->file.files_checksum, error);
 }
 
 static int is_entry(const struct dirent *entry) {
@@ -211,54 +115,44 @@ static bool load_earlier(ac_plan *earlier, const ac_plan *draft, const char *fol
                    folder);
 }
 
-static json_t *read_rows(const ac_plan *plan, ac_source source, size_t role,
-                         ac_collection rows[static AC_DATA_ROLES], ac_error *error) {
-    const ac_header *trained_on = &rows[AC_TRAINING_DATA].header;
-    source = ac_training_source(plan->settings.kind, source);
-    source.drops_unlabelled = true;
-    source.options.reference = role == AC_TRAINING_DATA ? NULL : trained_on;
-    json_auto_t *sum = ac_shared_read(&rows[role], &source, &plan->config, error);
-    if (sum && role != AC_TRAINING_DATA && rows[role].header.cols && trained_on->cols &&
-        !ac_require_compatible(&rows[role].header, trained_on, false, error)) {
-        ac_error_prefix(error, "--%s", ac_data_role_names[role]);
-        return NULL;
-    }
-    return json_incref(sum);
+/* What a command's input was found to be, for comparison with an earlier plan. */
+typedef struct {
+    ac_sweep_data data;
+    ac_planned_data found[AC_DATA_ROLES];
+} sweep_input;
+
+static void free_input(sweep_input *input) {
+    ac_sweep_data_free(&input->data);
 }
 
-/* Adds the checksum of each source to `sums`. */
-static bool read_data(const ac_plan *plan, const ac_sweep_request *request, sweep_data *data,
-                      json_t *sums, ac_error *error) {
-    for (size_t role = 0; role < AC_DATA_ROLES; role++) {
+static bool read_input(const ac_plan *plan, const ac_sweep_request *request, sweep_input *input,
+                       ac_error *error) {
+    for (ac_data_role role = 0; role < AC_DATA_ROLES; role++) {
         ac_source source = request->sources[role];
         if (source.count == 0)
             continue;
         ac_config_read(&plan->config, &ac_read_section, &source.options);
-        json_t *sum = plan->restores
-                          ? ac_read_clean_signals(&data->signals[role], &source, plan, error)
-                          : read_rows(plan, source, role, data->rows, error);
-        if (json_object_set_new(sums, ac_data_role_names[role], sum) != 0)
+        input->found[role].is_given = true;
+        if (!ac_task_of(plan)->read_data(plan, &source, role, &input->data, &input->found[role],
+                                         error))
             return false;
     }
     return true;
 }
 
-static bool add_files(json_t *sums, const ac_plan *plan, ac_error *error) {
-    return json_object_set_new(sums, "files", sum_files(plan, error)) == 0;
+/* A grid that grows may name more files, so only those that the earlier plan names are compared. */
+static bool require_same_data(const ac_plan *earlier, const sweep_input *input, ac_error *error) {
+    uint32_t files_checksum;
+    return checksum_named_files(earlier, &files_checksum, error) &&
+           ac_require_planned_data(earlier, input->found, files_checksum, error);
 }
 
-/* A grid that grows may name more files, so those are compared as the earlier plan names them. */
-static bool require_same_data(const ac_plan *earlier, json_t *sums, ac_error *error) {
-    json_auto_t *compared = json_copy(sums);
-    return add_files(compared, earlier, error) && ac_require_planned_data(earlier, compared, error);
-}
-
-/* A plan without results is continued if the command allows that, for the sake of its checkpoints
- * and of the jobs that are waiting. */
+/* A plan without results is kept if the command agrees with it, since it may have checkpoints and
+ * waiting jobs. */
 static bool try_to_continue(ac_plan *plan, const ac_plan *earlier, const ac_config *config,
-                            json_t *sums) {
+                            const sweep_input *input) {
     ac_error reason = {0};
-    if (!ac_corrects_failure(earlier, config) && require_same_data(earlier, sums, &reason) &&
+    if (!ac_corrects_failure(earlier, config) && require_same_data(earlier, input, &reason) &&
         ac_continue_plan(plan, earlier, config, &reason))
         return true;
     ac_info("%s holds another sweep, in which no cell has succeeded; planning it again",
@@ -266,78 +160,68 @@ static bool try_to_continue(ac_plan *plan, const ac_plan *earlier, const ac_conf
     return false;
 }
 
-static bool share_data(const ac_plan *plan, const ac_sweep_request *request, const sweep_data *data,
-                       ac_error *error) {
-    for (ac_data_role role = 0; role < AC_DATA_ROLES; role++) {
-        if (request->sources[role].count == 0)
-            continue;
-        bool ok = plan->restores ? ac_share_signals(plan, role, &data->signals[role], error)
-                                 : ac_shared_write(plan, role, &data->rows[role], error);
-        if (!ok)
+static bool share_data(const ac_plan *plan, const ac_sweep_data *data, ac_error *error) {
+    for (ac_data_role role = 0; role < AC_DATA_ROLES; role++)
+        if (plan->file.data[role].is_given &&
+            !ac_task_of(plan)->share_data(plan, role, data, error))
             return false;
-    }
     return true;
 }
 
-/* A new plan is saved before its data, so that no other plan can take that data for its own. A
- * continued one is saved after it, so that a value whose features cannot be made changes nothing.
- */
-static bool write_folder(const ac_plan *plan, bool continues, const ac_sweep_request *request,
-                         const sweep_data *data, ac_error *error) {
+/* A new plan is saved before its data, so that the data can never be mistaken for another plan's.
+ * A continued plan is saved after its data, so that it stays as it was if the features for a new
+ * grid value cannot be made. */
+static bool write_folder(const ac_plan *plan, bool continues, const ac_sweep_data *data,
+                         ac_error *error) {
     AC_SCRATCH arena = {0};
     if (!ac_make_folders(ac_plan_path(plan, &arena, "cells"), error) ||
         !ac_make_folders(ac_plan_path(plan, &arena, "shared"), error))
         return false;
     if (continues)
-        return share_data(plan, request, data, error) && ac_plan_save(plan, error);
-    if (plan->attempt > 0 && !ac_clear_folder(plan, error))
+        return share_data(plan, data, error) && ac_plan_save(plan, error);
+    if (plan->file.attempt > 0 && !ac_clear_folder(plan, error))
         return false;
-    return ac_plan_save(plan, error) && share_data(plan, request, data, error);
+    return ac_plan_save(plan, error) && share_data(plan, data, error);
 }
 
+/* The plan that the command would make in an empty folder, before any data is read. */
 static bool draft_plan(ac_plan *plan, const ac_sweep_request *request, ac_error *error) {
-    char directory[PATH_MAX];
-    json_t *sums = json_object();
-    if (request->sources[AC_VALIDATION_DATA].count)
-        json_object_set_new(sums, "validation", json_null());
-    json_t *document = json_pack(
-        "{sososo}", "config", ac_config_resolve(request->config, ac_sweep_keys()), "data", sums,
-        "directory", ac_json_text(getcwd(directory, sizeof directory) ? directory : "/"));
-    return ac_plan_init(plan, request->folder, document, request->config->schema, error);
+    ac_plan_file file = {.config = ac_config_resolve(request->config, ac_sweep_keys())};
+    if (!getcwd(file.directory, sizeof file.directory))
+        snprintf(file.directory, sizeof file.directory, "/");
+    for (size_t role = 0; role < AC_DATA_ROLES; role++)
+        file.data[role].is_given = request->sources[role].count > 0;
+    return ac_plan_init(plan, request->folder, &file, request->config->schema, error);
 }
 
 static bool prepare(ac_plan *plan, const ac_sweep_request *request, ac_error *error) {
     AC_PLAN earlier = {0};
     if (!draft_plan(plan, request, error) || !load_earlier(&earlier, plan, request->folder, error))
         return false;
-    bool continues = earlier.document && ac_has_succeeded(&earlier);
+    bool has_earlier = earlier.folder != NULL;
+    bool continues = has_earlier && ac_has_succeeded(&earlier);
     if (continues && !ac_continue_plan(plan, &earlier, request->config, error))
         return false;
     if (json_number_value(ac_config_get(&plan->config, "diversity.tau")) < 1)
         ac_info("diversity.tau is set, but a sweep takes its taus from sweep.tau");
 
-    AC_SCOPED(free_data) sweep_data data = {0};
-    json_auto_t *sums = json_object();
-    if (!check_settings(plan, request, error) || !add_files(sums, plan, error) ||
-        !read_data(plan, request, &data, sums, error))
+    AC_SCOPED(free_input) sweep_input input = {0};
+    if (!check_settings(plan, error) || !read_input(plan, request, &input, error))
         return false;
-    if (continues && !require_same_data(&earlier, sums, error))
+    if (continues && !require_same_data(&earlier, &input, error))
         return false;
-    if (earlier.document && !continues) {
-        continues = try_to_continue(plan, &earlier, request->config, sums);
+    if (has_earlier && !continues) {
+        continues = try_to_continue(plan, &earlier, request->config, &input);
         if (!continues)
-            ac_note_new_attempt(plan, &earlier);
-        else if (!check_settings(plan, request, error) || !add_files(sums, plan, error))
+            plan->file.attempt = earlier.file.attempt + 1;
+        else if (!check_settings(plan, error))
             return false;
     }
-    if (continues && !earlier.has_test && !ac_clear_test_data(plan, error))
+    if (continues && !earlier.file.data[AC_TEST_DATA].is_given && !ac_clear_test_data(plan, error))
         return false;
-    json_object_set(plan->document, "data", sums);
-    if (plan->restores)
-        describe_signals(plan, data.signals);
-    else if (!describe_rows(plan, &data.rows[AC_TRAINING_DATA], error))
-        return false;
-    return ac_plan_refresh(plan, error) && write_folder(plan, continues, request, &data, error);
+    memcpy(plan->file.data, input.found, sizeof input.found);
+    return ac_task_of(plan)->adapt_plan(plan, &input.data, error) && ac_plan_refresh(plan, error) &&
+           write_folder(plan, continues, &input.data, error);
 }
 
 bool ac_prepare_sweep(ac_plan *plan, const ac_sweep_request *request, ac_error *error) {

@@ -2,13 +2,14 @@
 #ifndef AC_SWEEP_PREPARE_H
 #define AC_SWEEP_PREPARE_H
 
-#include "sweep/shared_data.h"
+#include "dataset/source.h"
+#include "sweep/plan.h"
 
 typedef struct {
     const char *folder;
     const ac_config *config;
-    ac_source sources[AC_DATA_ROLES]; /* without paths where there is none */
-    const char *program;              /* for the free run that `sweep.tau: auto` needs */
+    ac_source sources[AC_DATA_ROLES]; /* a role that is not given has no paths */
+    const char *program;              /* runs the cell that `sweep.tau: auto` needs */
 } ac_sweep_request;
 
 bool ac_prepare_sweep(ac_plan *plan, const ac_sweep_request *request, ac_error *error);

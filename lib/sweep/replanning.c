@@ -12,7 +12,7 @@
 
 static const char *const extent_keys[] = {"sweep.tau", "sweep.grid", "sweep.seeds", NULL};
 
-/* These change no result. */
+/* Keys that say how the cells are run, and change no result. */
 static const char *const running_keys[] = {"sweep.max_jobs", "sweep.max_running",
                                            "sweep.checkpoint_every", NULL};
 
@@ -62,7 +62,7 @@ bool ac_corrects_failure(const ac_plan *plan, const ac_config *config) {
 }
 
 /* Copies the values that the config sets for these keys. Returns whether any has changed. */
-static bool update_keys(json_t *document, const ac_plan *earlier, const ac_config *config,
+static bool update_keys(ac_plan_file *file, const ac_plan *earlier, const ac_config *config,
                         ac_keys keys) {
     bool has_changed = false;
     for (; *keys; keys++) {
@@ -70,7 +70,7 @@ static bool update_keys(json_t *document, const ac_plan *earlier, const ac_confi
         if (!ac_config_is_set(config, *keys) ||
             json_equal(value, ac_config_get(&earlier->config, *keys)))
             continue;
-        ac_config_put(json_object_get(document, "config"), *keys, json_incref(value));
+        ac_config_put(file->config, *keys, json_incref(value));
         has_changed = true;
     }
     return has_changed;
@@ -109,34 +109,48 @@ static bool require_results_kept(const ac_plan *grown, const ac_plan *earlier, a
 
 bool ac_continue_plan(ac_plan *plan, const ac_plan *earlier, const ac_config *config,
                       ac_error *error) {
-    json_t *document = json_deep_copy(earlier->document);
-    json_object_set(document, "directory", json_object_get(plan->document, "directory"));
-    update_keys(document, earlier, config, running_keys);
-    bool has_grown = update_keys(document, earlier, config, extent_keys);
-    AC_PLAN grown = {0};
-    if (!ac_plan_init(&grown, earlier->folder, document, config->schema, error) ||
-        !ac_require_planned(&grown, config, error))
+    AC_PLAN_FILE file = {0};
+    if (!ac_plan_file_copy(&file, &earlier->file, error))
         return false;
-    if (has_grown) {
-        ac_note_earlier_extent(&grown, ac_present_extent(earlier));
-        if (!ac_plan_refresh(&grown, error) || !require_results_kept(&grown, earlier, error))
-            return false;
-    }
+    memcpy(file.directory, plan->file.directory, sizeof file.directory);
+    update_keys(&file, earlier, config, running_keys);
+    bool has_grown = update_keys(&file, earlier, config, extent_keys);
+    if (has_grown && !ac_plan_file_add_extent(&file, ac_present_extent(earlier), error))
+        return false;
+    AC_PLAN grown = {0};
+    if (!ac_plan_init(&grown, earlier->folder, &file, config->schema, error) ||
+        !ac_require_planned(&grown, config, error) ||
+        (has_grown && !require_results_kept(&grown, earlier, error)))
+        return false;
     ac_plan replaced = *plan;
     *plan = grown;
     grown = replaced;
     return true;
 }
 
-bool ac_require_planned_data(const ac_plan *plan, json_t *sums, ac_error *error) {
-    json_auto_t *planned = json_copy(json_object_get(plan->document, "data"));
-    /* A test set may join a sweep later; it has had no part in the choice. */
-    if (!json_object_get(planned, "test"))
-        json_object_set(planned, "test", json_object_get(sums, "test"));
-    AC_BUFFER difference = {0};
-    return !ac_json_describe_difference(&difference, "", sums, planned, "there") ||
-           ac_fail(error, AC_BAD_DATA, "%s holds a sweep of other data: %s; " OTHER_FOLDER,
-                   plan->folder, ac_buffer_text(&difference));
+bool ac_require_planned_data(const ac_plan *plan, const ac_planned_data found[static AC_DATA_ROLES],
+                             uint32_t files_checksum, ac_error *error) {
+    if (files_checksum != plan->file.files_checksum)
+        return ac_fail(error, AC_BAD_DATA,
+                       "%s holds a sweep of other data: files that its settings name have "
+                       "changed; " OTHER_FOLDER,
+                       plan->folder);
+    for (size_t role = 0; role < AC_DATA_ROLES; role++) {
+        ac_planned_data planned = plan->file.data[role];
+        /* A test set may join a sweep later, since it has no part in the choice. */
+        if (role == AC_TEST_DATA && !planned.is_given)
+            continue;
+        const char *difference = NULL;
+        if (found[role].is_given != planned.is_given)
+            difference = planned.is_given ? "is not given here" : "was not given there";
+        else if (found[role].checksum != planned.checksum)
+            difference = "has other values, labels or columns";
+        if (difference)
+            return ac_fail(error, AC_BAD_DATA,
+                           "%s holds a sweep of other data: the %s data %s; " OTHER_FOLDER,
+                           plan->folder, ac_data_role_names[role], difference);
+    }
+    return true;
 }
 
 static bool remove_file(const char *path, ac_error *error) {

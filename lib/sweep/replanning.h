@@ -11,8 +11,9 @@ bool ac_require_planned(const ac_plan *plan, const ac_config *config, ac_error *
 /* Whether some cell has scores. */
 bool ac_has_succeeded(const ac_plan *plan);
 
-/* Whether some cell has failed, and the config would plan other settings, be it only by leaving a
- * key at its default. */
+/* Whether some cell has failed and the config differs from the plan's, so that the command is
+ * probably a correction. A key that the command leaves at its default counts as a difference too.
+ */
 bool ac_corrects_failure(const ac_plan *plan, const ac_config *config);
 
 /* Replaces `plan` by `earlier`, with the taus, grid and seeds that the config sets. Fails, leaving
@@ -20,10 +21,11 @@ bool ac_corrects_failure(const ac_plan *plan, const ac_config *config);
 bool ac_continue_plan(ac_plan *plan, const ac_plan *earlier, const ac_config *config,
                       ac_error *error);
 
-/* Fails unless these checksums, by the data's role, are the plan's. */
-bool ac_require_planned_data(const ac_plan *plan, json_t *sums, ac_error *error);
+/* Fails unless the data of each role, and the files that the settings name, are the plan's. */
+bool ac_require_planned_data(const ac_plan *plan, const ac_planned_data found[static AC_DATA_ROLES],
+                             uint32_t files_checksum, ac_error *error);
 
-/* Removes any copy of a test set, such as one that failed to join the plan. */
+/* Removes any copy of a test set, which a command that failed while adding --test may have left. */
 bool ac_clear_test_data(const ac_plan *plan, ac_error *error);
 
 /* Removes what was made for the folder's plan, apart from plan.json and the logs. */

@@ -8,14 +8,42 @@
 #include "jobs/restore.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <unistd.h>
 
-void ac_signal_list_free(ac_signal_list *list) {
-    for (size_t i = 0; i < list->count; i++)
-        ac_image_free(&list->signals[i]);
-    free(list->signals);
-    *list = (ac_signal_list){0};
+static bool is_asked_for(const ac_plan *plan) {
+    const ac_sweep_settings *settings = &plan->settings;
+    if (settings->metric)
+        return settings->metric == &ac_psnr_metric;
+    bool has_noise = !json_is_null(ac_config_get(&plan->config, "restore.noise")) ||
+                     json_object_get(settings->grid, "restore.noise");
+    return has_noise && settings->kind->add_decoder;
+}
+
+static bool check_plan(const ac_plan *plan, ac_error *error) {
+    if (!plan->settings.kind->add_decoder)
+        return ac_fail(error, AC_BAD_USAGE,
+                       "%s restores no signals, so it has no psnr; leave sweep.model unset",
+                       plan->settings.kind->noun);
+    if (plan->file.data[AC_VALIDATION_DATA].is_given)
+        return ac_fail(error, AC_BAD_USAGE,
+                       "a restoration learns from each noisy signal itself, so it takes no "
+                       "--validation; give those signals as the input");
+    return !plan->settings.bounds ||
+           ac_fail(error, AC_BAD_USAGE,
+                   "a restoration has no training score, so sweep.bounds does not apply");
+}
+
+static bool reads_key(const ac_plan *plan, const char *key) {
+    (void)plan;
+    return ac_keys_include(AC_KEYS("restore"), key);
+}
+
+static bool check_config(const ac_plan *plan, const ac_config *config, ac_error *error) {
+    (void)plan;
+    return json_number_value(ac_config_get(config, "restore.noise")) > 0 ||
+           ac_fail(error, AC_BAD_USAGE,
+                   "psnr needs a restore.noise above 0: the deviation of the noise that the sweep "
+                   "adds to the clean signals");
 }
 
 typedef struct {
@@ -73,7 +101,7 @@ static json_t *describe(const ac_image *signal) {
     return metadata;
 }
 
-static json_t *checksum_signals(const ac_signal_list *list) {
+static uint32_t checksum_signals(const ac_signal_list *list) {
     uint32_t sum = 0;
     for (size_t i = 0; i < list->count; i++) {
         const ac_image *signal = &list->signals[i];
@@ -83,11 +111,13 @@ static json_t *checksum_signals(const ac_signal_list *list) {
         sum = ac_checksum(sum, text.data, text.size);
         sum = ac_checksum(sum, signal->pixels, ac_image_values(signal) * sizeof(float));
     }
-    return ac_checksum_json(sum);
+    return sum;
 }
 
-json_t *ac_read_clean_signals(ac_signal_list *list, const ac_source *source, const ac_plan *plan,
-                              ac_error *error) {
+/* Decodes the signals, and checks that each point of the grid can restore them. */
+static bool read_data(const ac_plan *plan, const ac_source *source, ac_data_role role,
+                      ac_sweep_data *data, ac_planned_data *found, ac_error *error) {
+    ac_signal_list *list = &data->signals[role];
     AC_SCRATCH arena = {0};
     decoding state = {list, .configs = AC_NEW(&arena, ac_config, plan->points)};
     ac_config_read(&plan->config, &ac_image_section, &state.settings);
@@ -98,7 +128,16 @@ json_t *ac_read_clean_signals(ac_signal_list *list, const ac_source *source, con
     ok = ok && read_signals(&state, source, error);
     for (size_t point = 0; point < state.points; point++)
         ac_config_free(&state.configs[point]);
-    return ok ? checksum_signals(list) : NULL;
+    found->checksum = checksum_signals(list);
+    found->signals = list->count;
+    return ok;
+}
+
+static bool adapt_plan(ac_plan *plan, const ac_sweep_data *data, ac_error *error) {
+    (void)data;
+    (void)error;
+    plan->file.metric = &ac_psnr_metric;
+    return true;
 }
 
 static const char *signal_path(const ac_plan *plan, ac_data_role role, size_t index,
@@ -133,8 +172,9 @@ static bool load_signal(const char *path, ac_arena *arena, ac_image *signal, ac_
            ac_fail(error, AC_BAD_DATA, "%s holds no signal", path);
 }
 
-bool ac_share_signals(const ac_plan *plan, ac_data_role role, const ac_signal_list *list,
-                      ac_error *error) {
+static bool share_data(const ac_plan *plan, ac_data_role role, const ac_sweep_data *data,
+                       ac_error *error) {
+    const ac_signal_list *list = &data->signals[role];
     for (size_t i = 0; i < list->count; i++) {
         AC_SCRATCH arena = {0};
         const char *path = signal_path(plan, role, i, &arena);
@@ -144,28 +184,26 @@ bool ac_share_signals(const ac_plan *plan, ac_data_role role, const ac_signal_li
     return true;
 }
 
-static size_t count_signals(const ac_plan *plan, ac_data_role role) {
-    return ac_json_get_count(json_object_get(plan->document, "signals"), ac_data_role_names[role]);
-}
-
-bool ac_restore_fold(const ac_plan *plan, ac_cell cell, const ac_config *config, double *psnr,
-                     ac_training_result *learned, ac_error *error) {
+/* The score is the mean PSNR of the cell's signals, and each signal's dictionary is a matrix. */
+static bool run_cell(const ac_plan *plan, ac_cell cell, ac_config *config, ac_cell_result *result,
+                     ac_arena *arena, ac_error *error) {
     ac_data_role role = cell.is_final ? AC_TEST_DATA : AC_TRAINING_DATA;
     size_t step = cell.is_final ? 1 : plan->folds;
-    size_t count = (count_signals(plan, role) + step - 1 - cell.fold) / step;
-    /* The test signals' noise continues the others', so that no two signals share theirs. */
-    size_t first_draw = cell.is_final ? count_signals(plan, AC_TRAINING_DATA) : 0;
-    learned->matrices = AC_NEW(&learned->arena, ac_trained_matrix, count);
-    if (!ac_arena_check(&learned->arena, error))
+    size_t count = (plan->file.data[role].signals + step - 1 - cell.fold) / step;
+    /* Test signals are numbered after the training signals, so that each gets its own noise. */
+    size_t first_draw = cell.is_final ? plan->file.data[AC_TRAINING_DATA].signals : 0;
+    ac_trained_matrix *matrices = AC_NEW(arena, ac_trained_matrix, count);
+    result->matrices = matrices;
+    if (!ac_arena_check(arena, error))
         return false;
     AC_PROGRESS *progress = ac_progress_start("signals", 0, count);
-    *psnr = 0;
+    result->validation = 0;
     for (size_t done = 0; done < count; done++) {
         size_t index = cell.fold + done * step;
-        AC_SCRATCH arena = {0};
+        AC_SCRATCH scratch = {0};
         ac_image clean;
         ac_restoration_trial trial;
-        if (!load_signal(signal_path(plan, role, index, &arena), &arena, &clean, error) ||
+        if (!load_signal(signal_path(plan, role, index, &scratch), &scratch, &clean, error) ||
             !ac_try_restoration(config, &clean, first_draw + index, &trial, error))
             return false;
         if (!isfinite(trial.psnr))
@@ -173,10 +211,25 @@ bool ac_restore_fold(const ac_plan *plan, ac_cell cell, const ac_config *config,
                 error, AC_BAD_DATA,
                 "signal %zu (counting from 0) has no finite psnr; is restore.noise in its units?",
                 index);
-        *psnr += trial.psnr / (double)count;
+        result->validation += trial.psnr / (double)count;
         if (trial.atoms.measured.rows)
-            learned->matrices[learned->matrix_count++] = trial.atoms;
+            matrices[result->matrix_count++] = trial.atoms;
         ac_progress_update(progress, done + 1);
     }
     return true;
 }
+
+const ac_sweep_task ac_restoration_task = {
+    .is_asked_for = is_asked_for,
+    .check_plan = check_plan,
+    .reads_key = reads_key,
+    .check_config = check_config,
+    .read_data = read_data,
+    .adapt_plan = adapt_plan,
+    .share_data = share_data,
+    .run_cell = run_cell,
+    .has_independent_folds = true,
+    .name = "a restoration",
+    .held_out_noun = "the signal",
+    .change_title = "change from tau 1, in dB",
+};

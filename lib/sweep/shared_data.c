@@ -15,8 +15,6 @@
 #include <string.h>
 #include <unistd.h>
 
-const char *const ac_data_role_names[] = {"training", "validation", "test"};
-
 static bool checksum_record(const ac_record *record, bool skip_bad, uint32_t *sum,
                             ac_error *error) {
     AC_BUFFER storage = {0};
@@ -35,8 +33,8 @@ static bool checksum_record(const ac_record *record, bool skip_bad, uint32_t *su
     return true;
 }
 
-json_t *ac_shared_read(ac_collection *data, const ac_source *given, const ac_config *config,
-                       ac_error *error) {
+bool ac_shared_read(ac_collection *data, const ac_source *given, const ac_config *config,
+                    uint32_t *sum, ac_error *error) {
     ac_source source = *given;
     const char *alignments = ac_source_take_label_folder(&source);
     AC_READER *reader = ac_source_open(&source, error);
@@ -46,22 +44,22 @@ json_t *ac_shared_read(ac_collection *data, const ac_source *given, const ac_con
          !ac_add_fbank(&chain, config, alignments, error)) ||
         !ac_chain_run(&chain, ac_collection_sink(data, ac_chain_header(&chain)), error) ||
         !ac_collection_finish(data, error))
-        return NULL;
+        return false;
     json_auto_t *description = ac_header_to_json(&data->header);
     AC_BUFFER text = {0};
     ac_json_append(&text, description);
-    uint32_t sum = ac_checksum(0, text.data, text.size);
+    *sum = ac_checksum(0, text.data, text.size);
     for (size_t i = 0; i < data->record_count; i++)
         if (!checksum_record(&data->records[i],
-                             json_is_true(ac_config_get(config, "image.skip_bad")), &sum, error))
-            return NULL;
-    return ac_checksum_json(sum);
+                             json_is_true(ac_config_get(config, "image.skip_bad")), sum, error))
+            return false;
+    return true;
 }
 
 /* A key that is newer than the plan is left out while it has its default, so that the files of an
  * older release keep their names. */
 static json_t *resolve_as_planned(const ac_plan *plan, const ac_config *config, ac_keys keys) {
-    const json_t *planned = json_object_get(plan->document, "config");
+    const json_t *planned = plan->file.config;
     json_t *resolved = json_object();
     const ac_field *field;
     for (size_t i = 0; (field = ac_schema_field(config->schema, i)); i++) {
@@ -78,7 +76,7 @@ static json_t *resolve_as_planned(const ac_plan *plan, const ac_config *config, 
 static const char *data_path(const ac_plan *plan, ac_data_role role, const ac_config *config,
                              const char *suffix, ac_arena *arena) {
     json_auto_t *settings = NULL;
-    if (plan->makes_features)
+    if (plan->file.makes_features)
         settings =
             resolve_as_planned(plan, config, AC_KEYS("image", ac_feature_section(&plan->settings)));
     else if (plan->settings.kind->decoding_keys)
@@ -89,30 +87,30 @@ static const char *data_path(const ac_plan *plan, ac_data_role role, const ac_co
                         ac_checksum(0, text.data, text.size), suffix);
 }
 
-/* Keeps what the folds need of each record, which is its labels, as it is written. */
+/* A sink that writes each record, and keeps its labels for drawing the folds. */
 typedef struct {
     ac_writer *writer;
-    ac_sink outlines;
+    ac_sink labelled;
 } copying;
 
 static bool copy(void *context, const ac_record *record, ac_error *error) {
     copying *state = context;
-    ac_record outline = {.labels = record->labels, .rows = record->rows};
+    ac_record labels_only = {.labels = record->labels, .rows = record->rows};
     return ac_writer_put(state->writer, record, error) &&
-           state->outlines.put(state->outlines.context, &outline, error);
+           state->labelled.put(state->labelled.context, &labels_only, error);
 }
 
 /* Folds are drawn over the samples that were written, as bad images may have been skipped. */
-static bool write_folds(const ac_plan *plan, ac_collection *outlines, const char *path,
+static bool write_folds(const ac_plan *plan, ac_collection *labelled, const char *path,
                         ac_error *error) {
     AC_MODEL_FILE file = ac_model_file_new("folds");
-    if (!ac_collection_finish(outlines, error))
+    if (!ac_collection_finish(labelled, error))
         return false;
-    size_t count = outlines->strata.count;
+    size_t count = labelled->strata.count;
     uint32_t *folds = AC_NEW(&file.tensors.arena, uint32_t, count);
     AC_OUTPUT *output = ac_output_open(path, error);
     return output && ac_tensors_add(&file.tensors, "folds", "U32", 1, &count, folds, error) &&
-           ac_assign_folds(outlines->strata, plan->folds, ac_config_seed(&plan->config), folds,
+           ac_assign_folds(labelled->strata, plan->folds, ac_config_seed(&plan->config), folds,
                            error) &&
            ac_model_file_write(&file, output, error) && ac_output_commit(output, error);
 }
@@ -125,22 +123,22 @@ static bool write_variant(const ac_plan *plan, ac_data_role role, const ac_colle
         return true;
     AC_READER *reader =
         ac_adapt_input(plan->settings.kind, ac_collection_open(data, error), config, NULL, error);
-    if (plan->makes_features)
+    if (plan->file.makes_features)
         reader = ac_images_open(reader, error);
     AC_CHAIN chain = {.reader = reader};
     ac_stage_adder *add_features =
         plan->settings.features == AC_FEATURES_SIFT ? ac_add_sift : ac_add_patches;
-    if (!reader || (plan->makes_features && !add_features(&chain, config, error)))
+    if (!reader || (plan->file.makes_features && !add_features(&chain, config, error)))
         return false;
     AC_OUTPUT *output = ac_output_open(path, error);
     AC_WRITER *writer =
         output ? ac_writer_open(output, &ac_acs_format, ac_chain_header(&chain), error) : NULL;
-    AC_COLLECTION outlines = {0};
-    copying state = {writer, ac_collection_sink(&outlines, ac_chain_header(&chain))};
+    AC_COLLECTION labelled = {0};
+    copying state = {writer, ac_collection_sink(&labelled, ac_chain_header(&chain))};
     return writer && ac_chain_run(&chain, (ac_sink){copy, &state}, error) &&
            ac_writer_finish(writer, error) &&
            (role != AC_TRAINING_DATA ||
-            write_folds(plan, &outlines, data_path(plan, role, config, "folds", &arena), error)) &&
+            write_folds(plan, &labelled, data_path(plan, role, config, "folds", &arena), error)) &&
            ac_output_commit(output, error);
 }
 

@@ -7,16 +7,11 @@
 #include "dataset/source.h"
 #include "sweep/plan.h"
 
-typedef enum { AC_TRAINING_DATA, AC_VALIDATION_DATA, AC_TEST_DATA, AC_DATA_ROLES } ac_data_role;
+/* Reads a source, and gives the checksum of its content. Audio becomes frames. */
+bool ac_shared_read(ac_collection *data, const ac_source *given, const ac_config *config,
+                    uint32_t *sum, ac_error *error);
 
-/* By ac_data_role. */
-extern const char *const ac_data_role_names[];
-
-/* Reads a source, and returns a new checksum of its content, or NULL. Audio becomes frames. */
-json_t *ac_shared_read(ac_collection *data, const ac_source *given, const ac_config *config,
-                       ac_error *error);
-
-/* Writes what is not there yet of what the cells need from this data. */
+/* Writes the copies of this data that the cells need, apart from those that exist. */
 bool ac_shared_write(const ac_plan *plan, ac_data_role role, const ac_collection *data,
                      ac_error *error);
 

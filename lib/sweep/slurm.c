@@ -68,7 +68,7 @@ static void append_cells(ac_buffer *script, const ac_plan *plan, const ac_cell *
     ac_buffer_printf(script, "'\n");
 }
 
-/* The tasks of an array take turns at $cells. A job that is no array runs them all. */
+/* Task i of n runs every nth cell of $cells, from the ith on. A single job runs them all. */
 static void append_loop(ac_buffer *script, const submission *work, size_t tasks) {
     ac_buffer_printf(script,
                      "status=0\nplace=0\nfor cell in $cells; do\n"
@@ -89,7 +89,7 @@ static const char *after_earlier_jobs(const ac_submitted_jobs *submitted, ac_are
 typedef struct {
     const char *name;
     const ac_buffer *script;
-    size_t tasks; /* 0 for a job that is no array */
+    size_t tasks; /* 0 for a single job */
     bool waits;   /* for all earlier jobs */
 } job;
 
@@ -153,8 +153,8 @@ static bool submit_cells(const submission *work, const ac_cell *cells, size_t co
     return true;
 }
 
-/* Which cells those are is known only once the others have ended, and nodes often may not submit
- * jobs. So the tasks are submitted now, and each finds out for itself. */
+/* The final cells are known only once the others have ended, and compute nodes often may not submit
+ * jobs. So their tasks are submitted now, and each task asks --choose for its cells. */
 static bool submit_final_cells(const submission *work, size_t tasks, ac_error *error) {
     AC_BUFFER script = {0};
     start_script(&script);
@@ -166,7 +166,7 @@ static bool submit_final_cells(const submission *work, size_t tasks, ac_error *e
     return submit(work, (job){"ac-test", &script, tasks, true}, error);
 }
 
-/* It first runs the cells that got no task, of which there are none unless it is the only job. */
+/* If sweep.max_jobs allows only this job, it runs all the cells before it collects. */
 static bool submit_collector(const submission *work, const ac_cell *cells, size_t count,
                              ac_error *error) {
     AC_BUFFER script = {0};
@@ -185,11 +185,13 @@ typedef struct {
     size_t cells, finals;
 } task_counts;
 
-/* The collector takes one job. Under a limit, the final cells get their share of the rest, and at
- * least one task unless that would leave the others none. */
+/* Divides sweep.max_jobs, less one job for the collector, between the ordinary and the final cells
+ * in proportion to their numbers. Each side gets at least one task if there are two to give. */
 static task_counts divide_tasks(const submission *work, size_t cells) {
     const ac_plan *plan = work->plan;
-    size_t finals = plan->has_test ? ac_min(2 * plan->settings.seeds.count, work->array_limit) : 0;
+    size_t finals = plan->file.data[AC_TEST_DATA].is_given
+                        ? ac_min(2 * plan->settings.seeds.count, work->array_limit)
+                        : 0;
     if (plan->settings.max_jobs == 0 || cells + finals < plan->settings.max_jobs)
         return (task_counts){cells, finals};
     size_t spare = plan->settings.max_jobs - 1;
@@ -218,7 +220,7 @@ bool ac_submit_to_slurm(const ac_plan *plan, const char *program, const char *co
         ac_info("a task runs up to %zu cells, one after another, so its time limit must cover that "
                 "many",
                 (count + runners - 1) / runners);
-    unsetenv("SBATCH_ARRAY_INX"); /* it stands for --array */
+    unsetenv("SBATCH_ARRAY_INX"); /* sbatch reads it as --array */
     if (submit_cells(&work, cells, count, tasks.cells, error) &&
         (tasks.finals == 0 || submit_final_cells(&work, tasks.finals, error)) &&
         submit_collector(&work, cells, tasks.cells ? 0 : count, error))

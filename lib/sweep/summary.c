@@ -1,13 +1,14 @@
 #include "sweep/summary.h"
 
 #include "diversity/settings.h"
+#include "sweep/task.h"
 
 #include <math.h>
 
 #define CONFIDENCE 0.95
 
 const char *ac_score_title(const ac_plan *plan, ac_arena *arena) {
-    return ac_arena_printf(arena, "%s%s", plan->restores ? "" : "validation ",
+    return ac_arena_printf(arena, "%s%s", ac_task_of(plan)->has_training_score ? "validation " : "",
                            plan->settings.metric->name);
 }
 
@@ -22,11 +23,11 @@ static const ac_cell_result *results_of(const ac_summary *summary, size_t settin
     return summary->results + setting * ac_plan_runs(summary->plan);
 }
 
-/* It overwrites the differences. The folds of a restoration share no data, so their means are
- * independent, as the seeds of a single fold are. */
+/* The half-width of the interval for the mean of `differences`, which it overwrites. Where folds
+ * share no data, their means are independent samples, and need no correction for overlap. */
 static double margin_of(const ac_plan *plan, double *differences, double confidence) {
     size_t seeds = plan->settings.seeds.count;
-    if (!plan->restores || plan->folds == 1)
+    if (!ac_task_of(plan)->has_independent_folds || plan->folds == 1)
         return ac_paired_margin(differences, plan->folds, seeds, confidence);
     for (size_t fold = 0; fold < plan->folds; fold++)
         differences[fold] = ac_spread_of(differences + fold * seeds, seeds).mean;
@@ -45,11 +46,11 @@ static ac_difference compare(const ac_summary *summary, size_t setting, size_t a
     if (fabs(mean) < 1e-12 * margin)
         mean = 0; /* differences that cancel but for rounding */
     if (margin < 1e-12 * fabs(mean))
-        margin = 0; /* or that are equal but for it */
+        margin = 0; /* differences that are equal but for rounding */
     return (ac_difference){mean, mean - margin, mean + margin, !(fabs(mean) > margin)};
 }
 
-/* If the theorem fails to apply to some run, the mean says why. */
+/* The mean of the runs' bounds. If some run fails the theorem's conditions, it lists those. */
 static ac_bound mean_bound(const ac_cell_result *results, size_t runs) {
     ac_bound mean = {.theorem = 1};
     double sum = 0;
@@ -99,9 +100,9 @@ static void summarize_setting(ac_summary *summary, size_t number, double *scratc
         setting->bound = mean_bound(results, runs);
 }
 
-/* Whether `setting` is usable and beats `best`, which may be NULL. Among equals the earlier one,
- * with the larger tau, stays. A tau that no pair reached is no choice: it is the run
- * without one. */
+/* Whether `setting` is usable and beats `best`, which may be NULL. A tie goes to the earlier
+ * setting, which has the larger tau. A tau that no pair reached is not usable, since it only
+ * repeats the run without the constraint. */
 static bool is_better(const ac_plan *plan, const ac_setting_summary *setting,
                       const ac_setting_summary *best) {
     return setting->status == AC_CELL_OK &&
@@ -195,7 +196,7 @@ static void judge(ac_summary *summary, double *scratch) {
     append_verdict(&text, summary, rivals);
     if (plan->folds == 1 && ac_plan_runs(plan) > 1)
         ac_buffer_printf(&text, " The intervals cover the seeds only, not the choice of %s.",
-                         plan->restores ? "the signal" : "validation data");
+                         ac_task_of(plan)->held_out_noun);
     summary->verdict = ac_arena_printf(&summary->arena, "%s", ac_buffer_text(&text));
 }
 
@@ -232,7 +233,8 @@ static ac_cell final_cell(const ac_setting_summary *setting, size_t seed_index) 
 }
 
 size_t ac_list_final_cells(const ac_summary *summary, ac_cell cells[static AC_MAX_FINAL_CELLS]) {
-    if (!summary->plan->has_test || !ac_is_decided(summary) || !summary->baseline)
+    if (!summary->plan->file.data[AC_TEST_DATA].is_given || !ac_is_decided(summary) ||
+        !summary->baseline)
         return 0;
     size_t count = 0;
     for (size_t seed = 0; seed < summary->plan->settings.seeds.count; seed++) {

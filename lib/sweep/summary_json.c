@@ -1,5 +1,7 @@
 #include "sweep/summary_json.h"
+
 #include "sweep/numbering.h"
+
 #include <math.h>
 
 static json_t *difference_to_json(ac_difference difference) {

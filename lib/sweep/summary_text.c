@@ -2,6 +2,7 @@
 
 #include "base/paragraph.h"
 #include "sweep/tables.h"
+#include "sweep/task.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -22,9 +23,11 @@ typedef struct {
 } table;
 
 static row heading_row(const ac_plan *plan) {
-    if (plan->restores)
-        return (row){{"  tau", "", "psnr", "coherence", "tight"}};
-    return (row){{"  tau", "training", "validation", "coherence", "tight"}};
+    if (ac_task_of(plan)->has_training_score)
+        return (row){{"  tau", "training", "validation", "coherence", "tight"}};
+    row heading = {{"  tau", "", "", "coherence", "tight"}};
+    snprintf(heading.entries[VALIDATION], ENTRY_SIZE, "%s", plan->settings.metric->name);
+    return heading;
 }
 
 static row row_of(const ac_summary *summary, const ac_setting_summary *setting) {
@@ -34,7 +37,7 @@ static row row_of(const ac_summary *summary, const ac_setting_summary *setting) 
     if (setting->message)
         return made;
     ac_spread score = setting->validation;
-    if (!summary->plan->restores)
+    if (ac_task_of(summary->plan)->has_training_score)
         snprintf(made.entries[TRAINING], ENTRY_SIZE, "%#.4g", setting->train.mean);
     if (isnan(score.deviation))
         snprintf(made.entries[VALIDATION], ENTRY_SIZE, "%#.4g", score.mean);

@@ -39,7 +39,7 @@ ac_cell *ac_missing_cells(const ac_plan *plan, ac_arena *arena, size_t *count, a
 }
 
 static bool note_end(const ac_plan *plan, ac_cell cell, int status, ac_error *error) {
-    /* A failure that is on file may be an earlier run's, if this one was killed. */
+    /* A killed process stores nothing, so a stored failure would then be from an earlier run. */
     ac_cell_status stored = ac_load_cell_status(plan, cell);
     if (ac_status_is_final(stored) || (stored == AC_CELL_FAILED && !WIFSIGNALED(status)) ||
         ac_interrupt_signal())

@@ -10,8 +10,8 @@
 bool ac_run_cells(const ac_plan *plan, const char *program, const ac_cell *cells, size_t count,
                   ac_error *error);
 
-/* The cells that are not done, final ones aside, in an array that the arena owns. Those that use
- * another cell's model come last, so that they seldom wait for it. */
+/* The cells that are not done, apart from the final ones, in an array that the arena owns. Cells
+ * that use another cell's model come last, so that they seldom wait for its training. */
 ac_cell *ac_missing_cells(const ac_plan *plan, ac_arena *arena, size_t *count, ac_error *error);
 
 #endif
