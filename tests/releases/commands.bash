@@ -1,6 +1,20 @@
 # One set of commands that covers every released tool, model kind, coding method and format.
 # Each command leaves its files and a JSON report in the working folder. The tools are those on PATH.
 
+# since RELEASE: whether the older of the two builds has what that release added.
+since() {
+    local -A first_tool=([0.2.0]=ac-restore)
+    [[ -e ${older:?}/build/bin/${first_tool[$1]} ]]
+}
+
+# typed_table COUNT SEED: ids, a category, a date, percentages, numbers with gaps, and a label.
+typed_table() {
+    echo id,town,day,share,size,label
+    rows "$1" 3 "$2" | awk -F, -v OFS=, '{ print NR, $1 < -0.3 ? "Ayr" : $1 < 0.3 ? "Ely" : "Rye",
+        sprintf("2021-%02d-15", NR % 12 + 1), 50 + 40 * $2 "%", NR % 9 ? $3 : "NA",
+        ($1 + $3 > 0 ? "True" : "False") }'
+}
+
 make_data() {
     local number
     mkdir data
@@ -10,6 +24,13 @@ make_data() {
     { echo a,b,c,d,label && labelled 240; } >data/table.csv
     { echo a,b,c,d,label && labelled 80 2; } >data/held.csv
     rows 200 3 | awk -F, 'BEGIN { print "a,b,c,target" } { print $0 "," 3 * $1 - $2 * $3 }' >data/targets.csv
+    { echo id,a,b,c,d,label && labelled 120 | awk '{ print NR "," $0 }'; } >data/ids.csv
+    typed_table 150 1 >data/typed.csv
+    typed_table 50 2 >data/typed-held.csv
+    sed '5~4s/True$/TRUE/' data/typed.csv >data/spellings.csv
+    rows 100 12 4 | tr -d - >data/positive.csv
+    rows 30 12 5 | sed '1~2s/^[^,]*/NaN/' >data/gaps.csv
+    rows 1 12 6 | tr -d - >data/weights.csv
     rows 4100 12 3 >data/many-atoms.csv
     for number in {1..24}; do
         echo "{\"passage\": \"cat$((number % 3)) sits by dog$((number % 4))\"," \
@@ -43,6 +64,12 @@ each_trainer() {
         -s train.epochs=20 --tau 0.6
     "$1" qa data/questions.jsonl ac-qa-train data/questions.jsonl --tau 0.6 \
         -s 'qa={hidden: 4, embedding_size: 4, char_filters: 4}' -s train.epochs=60
+    since 0.2.0 || return 0
+    "$1" ridge data/rows.csv "${rows[@]}" -s coding.ridge=0.05
+    "$1" parts data/positive.csv ac-sc-train data/positive.csv -s coding.nonnegative=true --tau 0.8 \
+        -s 'dictionary={atoms: 12, steps: 200, batch: 32, nonnegative: true}'
+    "$1" typed-mlp data/typed-held.csv ac-mlp-train data/typed.csv -s mlp.hidden=8 -s train.epochs=100
+    "$1" typed-svm data/typed-held.csv ac-svm-train data/typed.csv -s svm.c=1
 }
 
 train() {
@@ -78,6 +105,15 @@ each_sweep() {
         -s 'cnn={depth: 10, width: 1, size: 8}'
     "$1" sweep-qa "${common[@]}" data/questions.jsonl -s sweep.model=qa -s sweep.tau=0.6 \
         -s 'qa={hidden: 4, embedding_size: 4, char_filters: 4}'
+    "$1" sweep-ids "${common[@]}" data/ids.csv -s sweep.model=mlp -s mlp.hidden=4 -s sweep.tau=0.6
+    since 0.2.0 || return 0
+    "$1" sweep-typed "${common[@]}" data/spellings.csv --test data/typed-held.csv -s sweep.model=mlp \
+        -s mlp.hidden=4 -s sweep.tau=0.6
+    "$1" sweep-parts "${common[@]}" data/positive.csv -s sweep.tau=0.8 -s dictionary.nonnegative=true \
+        -s coding.nonnegative=true
+    "$1" sweep-denoising data/images/down/[12].pgm -s sweep.tau=0.3 \
+        -s 'restore={noise: 20, atoms: 16, steps: 3}'
+    "$1" sweep-sounds data/speech/[12].wav -s sweep.tau=1 -s 'restore={noise: 0.05, atoms: 8, steps: 2}'
 }
 
 sweep() {
@@ -94,6 +130,10 @@ make_streams() {
     for format in acs npy npz csv tsv svm ark; do
         report "convert-$format" ac-convert data/table.csv -o "table.$format" --labels-out "$format.labels"
     done
+    since 0.2.0 || return 0
+    report cover ac-patches data/images/down/1.pgm -s patches.cover=true -o cover.acs
+    report patch-atoms ac-sc-train patches.acs -s 'dictionary={atoms: 8, steps: 5}' -o patches.model
+    report cover-codes ac-encode -m patches.model cover.acs -o cover-codes.acs
 }
 
 # Everything that reads what make_streams, train and sweep have left.
@@ -115,4 +155,23 @@ use_files() {
     report project-rows ac-project --tau 0.8 data/rows.csv -o projected.npy
     report project-gates ac-project --tau 0.5 qa.model -o projected.safetensors
     report project-frame ac-project --minimize --shape 7x3 -s project.effort=0.01 -o frame.csv
+    since 0.2.0 || return 0
+    use_codes
+    report keys ac-eval -m typed-mlp.model data/typed-held.csv -s input.key_column=id \
+        --predictions keys.csv --probabilities
+    report match ac-inspect lasso.model --match ridge.model
+    report restore-image ac-restore data/images/down/1.pgm -s 'restore={noise: 20, atoms: 16, steps: 3}' \
+        --reference data/images/down/1.pgm -o restored.png
+    report restore-sound ac-restore data/speech/1.wav -s 'restore={atoms: 8, steps: 2}' -o restored.wav
+}
+
+use_codes() {
+    report decode ac-decode -m patches.model cover-codes.acs -o decoded.acs
+    report unpatch ac-unpatch decoded.acs -o rebuilt.png
+    report decode-rows ac-decode -m lasso.model lasso.acs -o decoded.csv
+    report to-error ac-encode -m lasso.model data/rows.csv -s coding.error=0.5 -o to-error.csv
+    report nnls ac-encode -m parts.model data/positive.csv -s coding.lambda=0 -o nnls.csv
+    report masked ac-encode -m omp.model data/gaps.csv -s input.missing=mask -o masked.csv
+    report weighted ac-encode -m parts.model data/positive.csv -s coding.weights=data/weights.csv \
+        -o weighted.csv
 }
