@@ -62,7 +62,7 @@ static bool check_writable(const char *path, ac_error *error) {
 static bool read_journal_options(ac_run *run, ac_journal_options *options, ac_error *error) {
     *options = journal;
     options->checkpoint_seconds = checkpoint_seconds.value;
-    options->defaults = run->config.presets;
+    options->config = &run->config;
     const char *checkpoint = options->checkpoint_path;
     if (options->resume && !checkpoint)
         return ac_fail(error, AC_BAD_USAGE, "--resume needs --checkpoint FILE");
@@ -141,6 +141,9 @@ bool ac_run_trainer(ac_run *run, const ac_model_kind *kind, ac_error *error) {
         !ac_run_output(run, output_path ? output_path : "-", &output, error) ||
         !ac_require_writable_as(output, format, error) ||
         !read_journal_options(run, &training.journal, error))
+        return false;
+    if (journal.resume &&
+        !ac_keep_former_values(&run->config, kind->training_keys, journal.checkpoint_path, error))
         return false;
 
     ac_source source = ac_training_source(kind, ac_run_source(run));

@@ -3,7 +3,6 @@
 #include "base/interrupt.h"
 #include "base/log.h"
 #include "base/progress.h"
-#include "config/config.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -22,13 +21,40 @@ bool ac_refuse_checkpoint(const ac_model_file *file, ac_error *error) {
                    "is a checkpoint, not a model; finish the run with --resume");
 }
 
-static void add_newer_keys(json_t *saved, json_t *present, json_t *defaults) {
-    const char *key;
-    json_t *value;
-    json_object_foreach (defaults, key, value) {
-        if (ac_config_lookup(present, key) && !ac_config_lookup(saved, key))
-            ac_config_put(saved, key, json_incref(value));
+/* The value with which a release ran before it had this key, as a new reference. */
+static json_t *value_before(const ac_config *config, const ac_field *field) {
+    return field->former ? ac_field_parse_scalar(field, field->former)
+                         : json_incref(json_object_get(config->presets, field->key));
+}
+
+/* Completes a checkpoint's saved settings with the keys that were added since it was written. */
+static void add_newer_keys(json_t *saved, const json_t *present, const ac_config *config) {
+    const ac_field *field;
+    for (size_t i = 0; config && (field = ac_schema_field(config->schema, i)); i++)
+        if (ac_config_lookup(present, field->key) && !ac_config_lookup(saved, field->key))
+            ac_config_put(saved, field->key, value_before(config, field));
+}
+
+bool ac_keep_former_values(ac_config *config, ac_keys keys, const char *checkpoint_path,
+                           ac_error *error) {
+    if (access(checkpoint_path, F_OK) != 0)
+        return true;
+    AC_MODEL_FILE checkpoint = {0};
+    if (!ac_model_file_load(&checkpoint, checkpoint_path, error))
+        return false;
+    const json_t *saved = json_object_get(json_object_get(checkpoint.metadata, "run"), "config");
+    json_auto_t *kept = json_object();
+    const ac_field *field;
+    for (size_t i = 0; (field = ac_schema_field(config->schema, i)); i++) {
+        if (!field->former || ac_config_is_set(config, field->key))
+            continue;
+        json_auto_t *former = value_before(config, field);
+        const json_t *value = ac_config_lookup(saved, field->key);
+        /* Once such a run has been resumed, its checkpoints state the former value. */
+        if (!value || json_equal(value, former))
+            ac_config_put(kept, field->key, json_incref(former));
     }
+    return ac_config_adopt(config, kept, keys, error);
 }
 
 static bool load_checkpoint(ac_journal *journal, ac_error *error) {
@@ -44,7 +70,13 @@ static bool load_checkpoint(ac_journal *journal, ac_error *error) {
     AC_BUFFER difference = {0};
     json_t *saved = json_object_get(journal->resumed.metadata, "run");
     add_newer_keys(json_object_get(saved, "config"), json_object_get(journal->identity, "config"),
-                   journal->options.defaults);
+                   journal->options.config);
+    const char *key;
+    json_t *value;
+    json_object_foreach (journal->options.defaults, key, value)
+        if (ac_config_lookup(json_object_get(journal->identity, "config"), key) &&
+            !ac_config_lookup(json_object_get(saved, "config"), key))
+            ac_config_put(json_object_get(saved, "config"), key, json_incref(value));
     if (ac_json_describe_difference(&difference, "", json_object_get(journal->identity, "config"),
                                     json_object_get(saved, "config"), "in the checkpoint"))
         return ac_fail(error, AC_BAD_USAGE, "%s is from a run with other settings: %s", path,

@@ -2,6 +2,7 @@
 #ifndef AC_STORE_JOURNAL_H
 #define AC_STORE_JOURNAL_H
 
+#include "config/config.h"
 #include "store/model_file.h"
 
 #include <stdio.h>
@@ -11,7 +12,8 @@ typedef struct {
     const char *log_path, *checkpoint_path;
     double checkpoint_seconds;
     bool resume;
-    json_t *defaults; /* by full key; they stand for keys that are newer than a checkpoint */
+    const ac_config *config; /* its schema supplies the keys that are newer than a checkpoint */
+    json_t *defaults;        /* by full key; the sweep gives these in place of `config` */
 } ac_journal_options;
 
 typedef struct {
@@ -21,7 +23,6 @@ typedef struct {
     ac_model_file resumed; /* the checkpoint to continue from; its kind is "" if there is none */
     FILE *log;
     double last_saved;
-
 } ac_journal;
 
 #define AC_JOURNAL AC_SCOPED(ac_journal_close) ac_journal
@@ -30,6 +31,12 @@ bool ac_is_checkpoint(const ac_model_file *file);
 
 /* Fails, naming --resume, if a checkpoint was given in place of a model. */
 bool ac_refuse_checkpoint(const ac_model_file *file, ac_error *error);
+
+/* Lets a checkpoint of an earlier release go on as it began. Each of `keys` that the checkpoint
+ * lacks, and that the user has not set, gets its field's `former` value. Call it before the config
+ * is read. It does nothing if the file does not exist. */
+bool ac_keep_former_values(ac_config *config, ac_keys keys, const char *checkpoint_path,
+                           ac_error *error);
 
 /* Takes over `identity`, loads the checkpoint if asked to resume and one exists, and starts the
  * log with the entries that it holds. */
