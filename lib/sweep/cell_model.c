@@ -77,7 +77,7 @@ static bool train(const ac_plan *plan, ac_cell cell, const ac_config *config, ac
                             .journal = {.checkpoint_path = checkpoint,
                                         .checkpoint_seconds = plan->settings.checkpoint_every,
                                         .resume = access(checkpoint, F_OK) == 0,
-                                        .defaults = config->presets}};
+                                        .config = config}};
     return data && ac_train(&training, model, result, error);
 }
 

@@ -5,7 +5,7 @@
 #include "dataset/images.h"
 #include "dataset/signals.h"
 #include "io/bytes.h"
-#include "jobs/restore.h"
+#include "restore/trial.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -55,6 +55,12 @@ typedef struct {
     size_t points;
 } decoding;
 
+static ac_restore_task task_for(const ac_config *config, const ac_image *signal) {
+    ac_restore_task task = ac_read_restore_task(config);
+    task.is_sound = signal->height == 1;
+    return task;
+}
+
 static bool add_signal(void *context, const ac_record *record, ac_error *error) {
     decoding *state = context;
     ac_signal_list *list = state->list;
@@ -63,8 +69,10 @@ static bool add_signal(void *context, const ac_record *record, ac_error *error) 
     AC_IMAGE signal = {0};
     bool ok = ac_image_of_record(&state->settings, state->header, record, 0, &signal, error) ||
               ac_fail_in(error, "%s", name);
-    for (size_t point = 0; ok && point < state->points; point++)
-        ok = ac_require_restorable(&state->configs[point], &signal, name, error);
+    for (size_t point = 0; ok && point < state->points; point++) {
+        ac_restore_task task = task_for(&state->configs[point], &signal);
+        ok = ac_check_restore_task(&task, &signal, error) || ac_fail_in(error, "%s", name);
+    }
     if (!ok && state->settings.skip_bad) {
         ac_warn("skipping %s", error->message);
         return true;
@@ -202,18 +210,22 @@ static bool run_cell(const ac_plan *plan, ac_cell cell, ac_config *config, ac_ce
         size_t index = cell.fold + done * step;
         AC_SCRATCH scratch = {0};
         ac_image clean;
-        ac_restoration_trial trial;
-        if (!load_signal(signal_path(plan, role, index, &scratch), &scratch, &clean, error) ||
-            !ac_try_restoration(config, &clean, first_draw + index, &trial, error))
+        if (!load_signal(signal_path(plan, role, index, &scratch), &scratch, &clean, error))
             return false;
-        if (!isfinite(trial.psnr))
+        ac_restore_task task = task_for(config, &clean);
+        ac_restore_outcome outcome;
+        double psnr;
+        if (!ac_run_restore_trial(&task, &clean, first_draw + index, &psnr, &outcome, error))
+            return false;
+        if (!isfinite(psnr))
             return ac_fail(
                 error, AC_BAD_DATA,
                 "signal %zu (counting from 0) has no finite psnr; is restore.noise in its units?",
                 index);
-        result->validation += trial.psnr / (double)count;
-        if (trial.atoms.measured.rows)
-            matrices[result->matrix_count++] = trial.atoms;
+        result->validation += psnr / (double)count;
+        if (outcome.atoms.rows)
+            matrices[result->matrix_count++] =
+                (ac_trained_matrix){outcome.atoms, outcome.reached_tau};
         ac_progress_update(progress, done + 1);
     }
     return true;
