@@ -4,6 +4,8 @@
 #include "cli/trainer.h"
 #include "sweep/cell.h"
 #include "sweep/collect.h"
+#include "sweep/comparability.h"
+#include "sweep/folder_lock.h"
 #include "sweep/numbering.h"
 #include "sweep/prepare.h"
 #include "sweep/replanning.h"
@@ -55,7 +57,9 @@ static bool run_one(ac_run *run, const ac_plan *plan, ac_error *error) {
     size_t number = (size_t)cell_number.value;
     ac_cell cell;
     if (!ac_find_cell(plan, number, &cell))
-        return ac_fail(error, AC_BAD_USAGE, "%s has no cell %zu; --plan prints the cells' numbers",
+        return ac_fail(error, AC_BAD_USAGE,
+                       "%s has no cell %zu, or a later command has taken it out of the plan; "
+                       "--plan prints the cells' numbers",
                        folder, number);
     name_cell_in_messages(run, number);
     AC_BUFFER description = {0};
@@ -119,7 +123,9 @@ static bool collect(ac_run *run, const ac_plan *plan, const char *program, ac_er
     return true;
 }
 
-static bool open_plan(ac_run *run, const char *program, ac_plan *plan, ac_error *error) {
+/* A command that plans holds the lock until it ends. The others only read the plan. */
+static bool open_plan(ac_run *run, const char *program, ac_folder_lock *lock, ac_plan *plan,
+                      ac_error *error) {
     if (cell_number.is_given || only_chooses || only_collects)
         return ac_plan_load(plan, folder, run->config.schema, error) &&
                ac_require_planned(plan, &run->config, error);
@@ -129,7 +135,7 @@ static bool open_plan(ac_run *run, const char *program, ac_plan *plan, ac_error 
                                             ac_run_extra_source(run, &ac_validation_input),
                                             ac_run_extra_source(run, &ac_test_input)},
                                 .program = program};
-    return ac_prepare_sweep(plan, &request, error);
+    return ac_lock_folder(lock, folder, error) && ac_prepare_sweep(plan, &request, error);
 }
 
 static bool run_sweep(ac_run *run, ac_error *error) {
@@ -145,13 +151,17 @@ static bool run_sweep(ac_run *run, ac_error *error) {
     char own_path[PATH_MAX];
     const char *program = realpath("/proc/self/exe", own_path) ? own_path : run->tool->name;
 
+    AC_FOLDER_LOCK lock = {0};
     AC_PLAN plan = {0};
-    if (!open_plan(run, program, &plan, error))
+    if (!open_plan(run, program, &lock, &plan, error))
         return false;
     if (cell_number.is_given)
         return run_one(run, &plan, error);
     if (plan.lacks_taus)
         return ac_fail(error, AC_BAD_DATA, "%s has no taus yet; finish it with --plan", folder);
+    const char *warning = ac_comparability_warning(&plan, &run->arena);
+    if (warning)
+        ac_warn("%s", warning);
     if (uses_slurm)
         return submit(run, &plan, program, error);
     if (only_chooses)

@@ -4,6 +4,7 @@
 #include "io/output.h"
 #include "metrics/statistics.h"
 #include "plot/sweep_chart.h"
+#include "sweep/comparability.h"
 #include "sweep/numbering.h"
 #include "sweep/summary.h"
 #include "sweep/summary_json.h"
@@ -85,6 +86,9 @@ static bool write_best_config(const ac_plan *plan, ac_cell cell, ac_error *error
     ac_buffer_printf(&text, "# The setting with the %s %s. Give it to each tool with -c.\n",
                      plan->settings.metric->is_higher_better ? "highest" : "lowest",
                      ac_score_title(plan, &arena));
+    const char *warning = ac_comparability_warning(plan, &arena);
+    if (warning)
+        ac_buffer_printf(&text, "# %s\n", warning);
     ac_config_print(chosen, &text);
     return ac_write_file(ac_plan_path(plan, &arena, "best.yaml"), &text, error);
 }

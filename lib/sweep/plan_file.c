@@ -1,5 +1,6 @@
 #include "sweep/plan_file.h"
 
+#include "base/version.h"
 #include "io/output.h"
 #include "store/model_file.h"
 
@@ -68,6 +69,10 @@ static const ac_metric *find_metric(const char *name) {
     return NULL;
 }
 
+bool ac_is_from_other_release(const ac_plan_file *file) {
+    return strcmp(file->release, AC_VERSION) != 0;
+}
+
 bool ac_plan_file_read(ac_plan_file *file, const char *path, ac_error *error) {
     json_auto_t *document = json_load_file(path, 0, NULL);
     size_t version = ac_json_get_count(document, "format_version");
@@ -82,6 +87,7 @@ bool ac_plan_file_read(ac_plan_file *file, const char *path, ac_error *error) {
     file->config = json_incref(json_object_get(document, "config"));
     snprintf(file->directory, sizeof file->directory, "%s",
              ac_json_get_text(document, "directory"));
+    snprintf(file->release, sizeof file->release, "%s", ac_json_get_text(document, "release"));
     const json_t *checksums = json_object_get(document, "data");
     for (size_t role = 0; role < AC_DATA_ROLES; role++) {
         const char *name = ac_data_role_names[role];
@@ -122,6 +128,8 @@ bool ac_plan_file_write(const ac_plan_file *file, const char *path, ac_error *er
     ac_json_set_text(document, "directory", file->directory);
     ac_json_set_count(document, "format_version",
                       file->earlier_count || file->attempt ? VERSION : FIRST_VERSION);
+    if (file->release[0])
+        ac_json_set_text(document, "release", file->release);
     if (file->attempt)
         ac_json_set_count(document, "attempt", file->attempt);
     if (json_object_size(signals))

@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
     json_t *config;           /* every key that a sweep reads, nested by section */
     char directory[PATH_MAX]; /* the folder that the config's relative paths start from */
+    char release[32];         /* that made the plan; "" before 0.3.0 */
     ac_planned_data data[AC_DATA_ROLES];
     uint32_t files_checksum; /* of the files that the config names, such as dictionary.init */
     const ac_metric *metric; /* NULL until the data has been read */
@@ -46,6 +47,8 @@ typedef struct {
 } ac_plan_file;
 
 #define AC_PLAN_FILE AC_SCOPED(ac_plan_file_free) ac_plan_file
+
+bool ac_is_from_other_release(const ac_plan_file *file);
 
 bool ac_plan_file_read(ac_plan_file *file, const char *path, ac_error *error);
 bool ac_plan_file_write(const ac_plan_file *file, const char *path, ac_error *error);

@@ -1,6 +1,7 @@
 #include "sweep/prepare.h"
 
 #include "base/log.h"
+#include "base/version.h"
 #include "io/bytes.h"
 #include "kinds/kinds.h"
 #include "sweep/auto_taus.h"
@@ -8,10 +9,8 @@
 #include "sweep/task.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 static bool check_grid_key(const ac_plan *plan, const char *key, ac_error *error) {
@@ -186,7 +185,8 @@ static bool write_folder(const ac_plan *plan, bool continues, const ac_sweep_dat
 
 /* The plan that the command would make in an empty folder, before any data is read. */
 static bool draft_plan(ac_plan *plan, const ac_sweep_request *request, ac_error *error) {
-    ac_plan_file file = {.config = ac_config_resolve(request->config, ac_sweep_keys())};
+    ac_plan_file file = {.config = ac_config_resolve(request->config, ac_sweep_keys()),
+                         .release = AC_VERSION};
     if (!getcwd(file.directory, sizeof file.directory))
         snprintf(file.directory, sizeof file.directory, "/");
     for (size_t role = 0; role < AC_DATA_ROLES; role++)
@@ -225,19 +225,6 @@ static bool prepare(ac_plan *plan, const ac_sweep_request *request, ac_error *er
 }
 
 bool ac_prepare_sweep(ac_plan *plan, const ac_sweep_request *request, ac_error *error) {
-    if (!ac_make_folders(request->folder, error))
-        return false;
-    /* Two planners take turns. Where locks do not work, atomic files still keep the
-     * folder sound. */
-    int lock = open(request->folder, O_RDONLY | O_CLOEXEC);
-    if (lock >= 0)
-        flock(lock, LOCK_EX);
-    bool ok = prepare(plan, request, error);
-    if (ok && plan->lacks_taus)
-        ok = ac_choose_taus(plan, request->program, error);
-    if (lock >= 0)
-        close(lock);
-    if (!ok)
-        rmdir(request->folder); /* only if it is empty */
-    return ok;
+    return prepare(plan, request, error) &&
+           (!plan->lacks_taus || ac_choose_taus(plan, request->program, error));
 }

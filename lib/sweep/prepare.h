@@ -12,6 +12,7 @@ typedef struct {
     const char *program;              /* runs the cell that `sweep.tau: auto` needs */
 } ac_sweep_request;
 
+/* The caller holds the lock of the folder, which therefore exists. */
 bool ac_prepare_sweep(ac_plan *plan, const ac_sweep_request *request, ac_error *error);
 
 #endif

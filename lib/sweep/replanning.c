@@ -144,7 +144,10 @@ bool ac_require_planned_data(const ac_plan *plan, const ac_planned_data found[st
         if (found[role].is_given != planned.is_given)
             difference = planned.is_given ? "is not given here" : "was not given there";
         else if (found[role].checksum != planned.checksum)
-            difference = "has other values, labels or columns";
+            difference =
+                ac_is_from_other_release(&plan->file)
+                    ? "has changed, or the release that planned the sweep read it differently"
+                    : "has other values, labels or columns";
         if (difference)
             return ac_fail(error, AC_BAD_DATA,
                            "%s holds a sweep of other data: the %s data %s; " OTHER_FOLDER,

@@ -165,22 +165,37 @@ static bool read_folds(const char *path, ac_arena *arena, ac_subset *subset, ac_
     return ac_arena_check(arena, error);
 }
 
+/* The copy keeps a table's raw values, so that each cell fits an encoding to its own rows. */
+static ac_reader *open_copy(const ac_plan *plan, const char *path, ac_arena *arena,
+                            ac_error *error) {
+    ac_source source = {ac_arena_copy(arena, &path, sizeof path), 1,
+                        .options.missing = AC_MISSING_FILL};
+    source = ac_training_source(plan->settings.kind, source);
+    return ac_arena_check(arena, error) ? ac_source_open(&source, error) : NULL;
+}
+
+bool ac_shared_open_copy(ac_reader **reader, const ac_plan *plan, ac_data_role role,
+                         ac_arena *arena, ac_error *error) {
+    AC_SCOPED(ac_config_free) ac_config config = {0};
+    if (!ac_plan_config(plan, (ac_cell){0}, &config, error))
+        return false;
+    const char *path = data_path(plan, role, &config, "acs", arena);
+    if (access(path, F_OK) != 0)
+        return true;
+    *reader = open_copy(plan, path, arena, error);
+    return *reader != NULL;
+}
+
 ac_reader *ac_shared_open(const ac_plan *plan, ac_cell cell, const ac_config *config, bool held_out,
                           ac_arena *arena, ac_error *error) {
     bool by_folds = !cell.is_final && plan->folds > 1;
     ac_data_role role = AC_TRAINING_DATA;
     if (held_out && !by_folds)
         role = cell.is_final ? AC_TEST_DATA : AC_VALIDATION_DATA;
-    const char *path = data_path(plan, role, config, "acs", arena);
-    const char *const *paths = ac_arena_copy(arena, &path, sizeof path);
     ac_subset subset = {.part = (uint32_t)cell.fold, .invert = !held_out};
-    if (!ac_arena_check(arena, error) ||
-        (by_folds &&
-         !read_folds(data_path(plan, role, config, "folds", arena), arena, &subset, error)))
+    if (by_folds &&
+        !read_folds(data_path(plan, role, config, "folds", arena), arena, &subset, error))
         return NULL;
-    /* The copy keeps a table's raw cells, so that each cell fits an encoding to its own rows. */
-    ac_source source = {paths, 1, .options.missing = AC_MISSING_FILL};
-    source = ac_training_source(plan->settings.kind, source);
-    ac_reader *reader = ac_source_open(&source, error);
+    ac_reader *reader = open_copy(plan, data_path(plan, role, config, "acs", arena), arena, error);
     return by_folds ? ac_subset_open(reader, subset, error) : reader;
 }

@@ -1,6 +1,7 @@
 #include "sweep/summary.h"
 
 #include "diversity/settings.h"
+#include "sweep/comparability.h"
 #include "sweep/task.h"
 
 #include <math.h>
@@ -197,6 +198,9 @@ static void judge(ac_summary *summary, double *scratch) {
     if (plan->folds == 1 && ac_plan_runs(plan) > 1)
         ac_buffer_printf(&text, " The intervals cover the seeds only, not the choice of %s.",
                          ac_task_of(plan)->held_out_noun);
+    const char *warning = ac_comparability_warning(plan, &summary->arena);
+    if (warning)
+        ac_buffer_printf(&text, " %s", warning);
     summary->verdict = ac_arena_printf(&summary->arena, "%s", ac_buffer_text(&text));
 }
 

@@ -1,5 +1,6 @@
 #include "sweep/summary_json.h"
 
+#include "sweep/comparability.h"
 #include "sweep/numbering.h"
 
 #include <math.h>
@@ -55,6 +56,17 @@ static json_t *failures_to_json(const ac_summary *summary) {
     return list;
 }
 
+static json_t *incomparable_keys_to_json(const ac_plan *plan) {
+    json_t *list = json_array();
+    const char *key;
+    json_t *values;
+    json_object_foreach (plan->settings.grid, key, values) {
+        if (ac_is_incomparable_key(plan, key))
+            json_array_append_new(list, json_string(key));
+    }
+    return list;
+}
+
 void ac_report_summary(const ac_summary *summary, json_t *report) {
     const ac_plan *plan = summary->plan;
     ac_json_set_text(report, "metric", plan->settings.metric->name);
@@ -68,6 +80,7 @@ void ac_report_summary(const ac_summary *summary, json_t *report) {
         ac_json_set_flag(report, "gain", summary->is_gain);
         ac_json_set_text(report, "verdict", summary->verdict);
     }
+    json_object_set_new(report, "incomparable_keys", incomparable_keys_to_json(plan));
     json_t *settings = json_array();
     for (size_t number = 0; number < ac_plan_settings(plan); number++)
         json_array_append_new(settings, setting_to_json(plan, &summary->settings[number]));

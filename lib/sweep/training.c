@@ -4,7 +4,7 @@
 #include "model/labels.h"
 #include "model/training.h"
 #include "sweep/cell_model.h"
-#include "sweep/shared_data.h"
+#include "sweep/older_data.h"
 #include "sweep/training_cell.h"
 
 static bool reads_key(const ac_plan *plan, const char *key) {
@@ -27,7 +27,10 @@ static bool read_data(const ac_plan *plan, const ac_source *given, ac_data_role 
     ac_source source = ac_training_source(plan->settings.kind, *given);
     source.drops_unlabelled = true;
     source.options.reference = role == AC_TRAINING_DATA ? NULL : trained_on;
-    if (!ac_shared_read(rows, &source, &plan->config, &found->checksum, error))
+    bool ok = ac_is_from_other_release(&plan->file)
+                  ? ac_read_as_planned(rows, &source, plan, role, &found->checksum, error)
+                  : ac_shared_read(rows, &source, &plan->config, &found->checksum, error);
+    if (!ok)
         return false;
     return role == AC_TRAINING_DATA || !rows->header.cols || !trained_on->cols ||
            ac_require_compatible(&rows->header, trained_on, false, error) ||
