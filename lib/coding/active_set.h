@@ -1,6 +1,7 @@
 /* The atoms of one sample's code, with the inverse of their Gram matrix. The inverse is explicit,
- * in double: its updates are independent vector operations, where a Cholesky solve of this size
- * is one chain of waits. Everything is inline, to be compiled into each version of a solver. */
+ * in double: its updates are independent vector operations, while each step of a Cholesky
+ * solve must wait for the one before. Everything is inline, to be compiled into each version of a
+ * solver. */
 #ifndef AC_CODING_ACTIVE_SET_H
 #define AC_CODING_ACTIVE_SET_H
 
@@ -19,7 +20,7 @@ typedef struct {
     const float **gram_rows; /* NULL without a Gram matrix */
     double *weights, *inverse;
     double *overlaps;   /* of the atom last considered with each active one */
-    double *projection; /* that atom's nearest combination of the active ones */
+    double *projection; /* that atom's least squares weights on the active ones */
     float *factors;     /* for passes over the Gram rows */
 } ac_active_set;
 
@@ -45,7 +46,7 @@ AC_INLINE double ac_active_store_overlap(ac_active_set *set, size_t place, size_
 
 /* Sets `overlaps`, and returns the atom's correlation with the present fit. */
 AC_INLINE double ac_active_overlap(ac_active_set *set, size_t atom) {
-    double even = 0; /* two sums halve the wait */
+    double even = 0; /* two sums halve the dependency chain */
     double odd = 0;
     size_t i = 0;
     for (; i + 2 <= set->count; i += 2) {
@@ -129,7 +130,7 @@ AC_INLINE void ac_active_add(ac_active_set *set, size_t atom, double weight, dou
     }
     set->atoms[last] = (uint32_t)atom;
     set->weights[last] = weight;
-    /* A whole vector, because a load stalls on a narrower store just before it. */
+    /* Stores a whole vector, since a scalar store would stall the vector load that follows. */
     static const ac_double4 ones[4] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}};
     *(ac_double4 *)(set->projection + last / 4 * 4) -= ones[last % 4];
     ac_active_add_outer(set, 1 / remainder);

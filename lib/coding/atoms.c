@@ -49,12 +49,12 @@ void ac_atoms_set(ac_atoms *atoms, ac_matrix rows) {
         ac_gram(atoms->gram, atoms->units);
     for (size_t j = 0; atoms->ridge > 0 && j < atoms->gram.rows; j++)
         ac_row(atoms->gram, j)[j] = 1;
-    if (atoms->rough.padded)
-        ac_int16_atoms_set(&atoms->rough, atoms->units, atoms->gram);
+    if (atoms->int16.padded)
+        ac_int16_atoms_set(&atoms->int16, atoms->units, atoms->gram);
 }
 
-/* It may run for each sample, so it vectorizes: floats that are not negative order as their bits
- * do. */
+/* Runs for each sample that has its own weights or mask. The minimum and maximum compare bit
+ * patterns, which order as non-negative floats do, so that the loop vectorizes. */
 AC_INLINE void set_limits_body(ac_atoms *atoms) {
     float *restrict limits = atoms->limits;
     const float *lengths = atoms->lengths;
@@ -91,7 +91,7 @@ void ac_atoms_restrict(ac_atoms *atoms, const float *candidates) {
         atoms->limits[j] = candidates[j] != 0 ? atoms->limits[j] : AC_BLOCKED;
 }
 
-/* A stride of a power of two would crowd a few sets of the cache. */
+/* The extra cache line avoids a power-of-two stride, which would cause conflict misses. */
 ac_matrix ac_correlations_new(const ac_atoms *atoms, ac_arena *arena, size_t count) {
     return ac_matrix_new(arena, count, atoms->padded + LINE);
 }

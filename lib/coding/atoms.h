@@ -13,19 +13,20 @@
 /* The most atoms that can be learned. */
 enum { AC_MAX_ATOMS = 65536 };
 
-/* A Gram matrix of 64 MB. A larger one is no faster to read than its rows are to work out. */
+/* The most atoms for which the Gram matrix (64 MB) is stored. Beyond that, reading a row from
+ * memory is no faster than computing it. */
 enum { AC_MAX_GRAM_ATOMS = 4096 };
 
 typedef struct {
     ac_matrix rows; /* a copy of the atoms as given */
     ac_matrix units;
-    ac_matrix panels; /* the same transposed, AC_PANEL atoms at a time, so products copy nothing */
+    ac_matrix panels; /* `units` transposed, in panels of AC_PANEL atoms, ready for products */
     ac_matrix gram;   /* of the unit atoms; it has no rows above AC_MAX_GRAM_ATOMS */
-    size_t padded;    /* the count, padded as gram_pass.h says */
+    size_t padded;    /* the number of atoms, rounded up to AC_PASS_BLOCK */
     float *lengths;   /* 0 for an atom that no code can use */
     double ridge;
     bool is_nonnegative;  /* no atom has a negative entry */
-    ac_int16_atoms rough; /* empty unless its owner makes them before the first ac_atoms_set() */
+    ac_int16_atoms int16; /* empty unless a method's prepare() allocates them */
 
     double lambda;
     const float *weights; /* of each atom's lambda; NULL if all are 1 */
@@ -41,18 +42,18 @@ ac_atoms ac_atoms_new(ac_arena *arena, size_t count, size_t cols, double ridge);
 /* Call ac_atoms_set_limits() afterwards. */
 void ac_atoms_set(ac_atoms *atoms, ac_matrix rows);
 
-/* It borrows the weights. */
+/* Sets each atom's limit: its L1 penalty as a unit atom. Borrows the weights. */
 void ac_atoms_set_limits(ac_atoms *atoms, double lambda, const float *weights);
 
 /* Blocks the atoms whose candidate is 0, until the limits are set again. NULL blocks none. */
 void ac_atoms_restrict(ac_atoms *atoms, const float *candidates);
 
-/* How many of a sample's values count. */
+/* The number of values that the sample has, without the missing ones. */
 static inline size_t ac_observed_count(const ac_atoms *atoms) {
     return atoms->mask ? atoms->mask->count : atoms->rows.cols;
 }
 
-/* Room for the correlations of this many vectors. */
+/* Allocates a row of correlations for each of `count` vectors. */
 ac_matrix ac_correlations_new(const ac_atoms *atoms, ac_arena *arena, size_t count);
 
 /* Writes each vector's product with each unit atom, on the calling thread. */

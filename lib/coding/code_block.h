@@ -1,4 +1,4 @@
-/* Some samples on their way to codes: what a coding method is given, and where its answers go. */
+/* A block of samples for a coding method to solve, and the place for their codes. */
 #ifndef AC_CODING_CODE_BLOCK_H
 #define AC_CODING_CODE_BLOCK_H
 
@@ -12,7 +12,7 @@ typedef struct {
     size_t samples, nonzeros;
     size_t unconverged;    /* samples whose code may be more than 1% from the best objective */
     double length_sum;     /* of the samples */
-    double largest_lambda; /* while every code is zero: below this, one would not be */
+    double largest_lambda; /* the least lambda that makes all codes zero; valid only if they are */
 } ac_coding_totals;
 
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
     ac_matrix correlations; /* of each sample with each unit atom; a method may overwrite them */
     ac_csr *codes;
     ac_coding_totals *totals;
-    bool is_correlated; /* until it is, `correlations` is only room for them */
+    bool is_correlated; /* whether `correlations` has been computed */
     size_t first;       /* the place of its first sample in the whole input */
 } ac_code_block;
 
@@ -37,7 +37,7 @@ typedef struct {
     bool converged;
 } ac_unit_code;
 
-/* Appends the code for the atoms' own lengths, with columns ascending. */
+/* Rescales the code from unit atoms to the given ones, and appends it with columns ascending. */
 bool ac_block_add_code(ac_code_block *block, ac_unit_code code, ac_error *error);
 
 #endif

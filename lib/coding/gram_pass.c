@@ -15,7 +15,7 @@ static int32_t index_mask(size_t size) {
     return (int32_t)(UINT32_MAX >> __builtin_clz((unsigned)(size / LANES - 1)));
 }
 
-/* What the score of a violator is above. */
+/* The threshold that a violator's score must exceed. */
 AC_INLINE int32_t least_score(int32_t worst, float tolerance, int32_t mask) {
     float share = SHARE * ac_float_of_bits(worst);
     return ac_bits_of_float(share > tolerance ? share : tolerance) | mask;

@@ -19,17 +19,17 @@ typedef struct {
     size_t row_count, size;
 } ac_gram_pass;
 
-/* Asks for the start of a Gram row, which then arrives while the small solves wait on themselves.
- */
+/* Prefetches the first 1 KB of a Gram row. */
 static inline void ac_fetch_row(const void *row, size_t bytes) {
     enum { LINE = 64, MOST = 1024 };
     for (size_t at = 0; at < MOST; at += LINE)
         __builtin_prefetch((const char *)row + (at < bytes ? at : 0));
 }
 
-/* Finds entries whose size (or value, if `one_sided`) exceeds their limit by more than `tolerance`:
- * the worst among the atoms of each remainder modulo 8 or 16, worst first, without those far
- * behind. Returns how many. Excesses that agree to three digits may be taken in either order. */
+/* Finds KKT violators: atoms whose |result| (or result, if `one_sided`) exceeds their limit by more
+ * than `tolerance`. Writes the worst atom of each vector lane, worst first, leaves out those far
+ * below the worst, and returns how many. Excesses that agree to three digits may be taken in either
+ * order. */
 size_t ac_pass_violators(const ac_gram_pass *pass, const float *limits, bool one_sided,
                          float tolerance, uint32_t atoms[static AC_MAX_VIOLATORS]);
 

@@ -12,10 +12,10 @@
 enum { PANEL = 32, COLUMN_PADDING = 32 };
 
 /* With fewer atoms, checking a code in float costs what finding it saves. With more columns, the
- * rounding leaves too many atoms in doubt. */
+ * rounding error is so large that too many atoms need that check. */
 enum { LEAST_ATOMS = 192, MOST_COLUMNS = 8192 };
 
-/* Only a value of 1 is further than half a step from its rounded form. */
+/* The error is at most half a step, except that +-1 is clamped to +-INT16_MAX. */
 AC_INLINE void round_values_body(const float *restrict values, size_t count,
                                  int16_t *restrict out) {
     for (size_t i = 0; i < count; i++) {
@@ -26,28 +26,28 @@ AC_INLINE void round_values_body(const float *restrict values, size_t count,
 }
 AC_VECTORIZED(round_values, (const float *values, size_t count, int16_t *out), (values, count, out))
 
-void ac_round_unit(const ac_int16_atoms *rough, const float *unit, int16_t *rounded) {
-    round_values(unit, rough->units.cols, rounded);
+void ac_int16_round_unit(const ac_int16_atoms *int16, const float *unit, int16_t *rounded) {
+    round_values(unit, int16->units.cols, rounded);
 }
 
-void ac_int16_atoms_set(ac_int16_atoms *rough, ac_matrix units, ac_matrix gram) {
-    size_t width = rough->units.cols;
+void ac_int16_atoms_set(ac_int16_atoms *int16, ac_matrix units, ac_matrix gram) {
+    size_t width = int16->units.cols;
     int16_t rounded[MOST_COLUMNS];
     for (size_t j = 0; j < units.rows; j++) {
-        memcpy(ac_row(rough->units, j), ac_row(units, j), units.cols * sizeof(float));
-        ac_round_unit(rough, ac_row(rough->units, j), rounded);
-        int16_t *panel = rough->panels + j / PANEL * PANEL * width;
+        memcpy(ac_row(int16->units, j), ac_row(units, j), units.cols * sizeof(float));
+        ac_int16_round_unit(int16, ac_row(int16->units, j), rounded);
+        int16_t *panel = int16->panels + j / PANEL * PANEL * width;
         for (size_t k = 0; k < width; k += 2)
             memcpy(panel + k * PANEL + j % PANEL * 2, rounded + k, 2 * sizeof *rounded);
     }
-    round_values(gram.data, ac_matrix_size(gram), rough->gram);
+    round_values(gram.data, ac_matrix_size(gram), int16->gram);
 }
 
 /* Each of the two vectors is off by at most half a step in each column, and by Cauchy and Schwarz
  * that moves their product by no more than its length. The rest covers a value of 1, the rounding
  * of the result, and that of the floats. */
-double ac_int16_correlation_error(const ac_int16_atoms *rough) {
-    return (1.01 * sqrt((double)rough->units.cols) + 4) / AC_INT16_COSINE;
+double ac_int16_correlation_error(const ac_int16_atoms *int16) {
+    return (1.01 * sqrt((double)int16->units.cols) + 4) / AC_INT16_COSINE;
 }
 
 /* A sum has 30 bits of fraction, and a correlation 14. */
@@ -67,7 +67,7 @@ static void panel_plain(const int16_t *vectors, size_t count, const int16_t *pan
 
 #if AC_X86
 
-/* With the intrinsics' own types, GCC keeps two copies of each sum. */
+/* With __m256i or __m512i accumulators, GCC keeps each sum in two registers. */
 typedef int32_t sums8 __attribute__((vector_size(32)));
 typedef int32_t sums16 __attribute__((vector_size(64)));
 
@@ -149,12 +149,12 @@ static bool has_vnni(void) {
 }
 #endif
 
-void ac_int16_correlate(const ac_int16_atoms *rough, const int16_t *vectors, size_t count,
+void ac_int16_correlate(const ac_int16_atoms *int16, const int16_t *vectors, size_t count,
                         int16_t *correlations, size_t stride) {
-    size_t width = rough->units.cols;
-    for (size_t first = 0; first < rough->units.rows; first += PANEL)
+    size_t width = int16->units.cols;
+    for (size_t first = 0; first < int16->units.rows; first += PANEL)
         AC_BY_LEVEL(panel_plain, panel_avx2, has_vnni() ? panel_vnni : panel_avx2)
-    (vectors, count, rough->panels + first * width, width, correlations + first, stride);
+    (vectors, count, int16->panels + first * width, width, correlations + first, stride);
 }
 
 ac_int16_atoms ac_int16_atoms_new(ac_arena *arena, size_t count, size_t padded, size_t cols) {

@@ -6,32 +6,34 @@
 #include "base/memory.h"
 #include "linalg/matrix.h"
 
-/* What stands for 1 in the Gram matrix, and in a correlation or weight for a sample of length 1. */
+/* Fixed-point scales: the integer for 1.0 in the Gram matrix, and in a correlation or weight of a
+ * unit sample. */
 enum { AC_INT16_COSINE = 1 << 15, AC_INT16_CORRELATION = 1 << 14 };
 
 /* Samples are multiplied in groups of this many, so arrays of them are padded to that. */
 enum { AC_INT16_GROUP = 12 };
 
 typedef struct {
-    size_t padded;   /* the count of atoms, as in atoms.h; 0 if there are no rough atoms */
+    size_t padded;   /* the count of atoms, as in atoms.h; 0 if the 16-bit shortcut is off */
     ac_matrix units; /* not rounded, but with rows padded to whole vectors */
-    int16_t *panels; /* for some atoms at a time, their values in each pair of columns */
+    int16_t *panels; /* transposed in panels of 32 atoms, with pairs of columns interleaved */
     int16_t *gram;   /* rows of `padded` */
 } ac_int16_atoms;
 
-/* They stay empty where they would not pay: on a CPU without the instructions, or for few atoms. */
+/* Returns empty atoms where 16 bits are no faster: on a CPU without the instructions, or for few
+ * atoms. */
 ac_int16_atoms ac_int16_atoms_new(ac_arena *arena, size_t count, size_t padded, size_t cols);
 
-void ac_int16_atoms_set(ac_int16_atoms *rough, ac_matrix units, ac_matrix gram);
+void ac_int16_atoms_set(ac_int16_atoms *int16, ac_matrix units, ac_matrix gram);
 
 /* Rounds a vector of length 1, which is padded as a row of `units` is. */
-void ac_round_unit(const ac_int16_atoms *rough, const float *unit, int16_t *rounded);
+void ac_int16_round_unit(const ac_int16_atoms *int16, const float *unit, int16_t *rounded);
 
 /* Writes a row of correlations, `stride` apart, for each of `count` such vectors. */
-void ac_int16_correlate(const ac_int16_atoms *rough, const int16_t *vectors, size_t count,
+void ac_int16_correlate(const ac_int16_atoms *int16, const int16_t *vectors, size_t count,
                         int16_t *correlations, size_t stride);
 
-/* The most by which such a correlation can be wrong, as a share of the sample's length. */
-double ac_int16_correlation_error(const ac_int16_atoms *rough);
+/* An upper bound on the error of such a correlation, relative to the sample's length. */
+double ac_int16_correlation_error(const ac_int16_atoms *int16);
 
 #endif

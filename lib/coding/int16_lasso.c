@@ -14,8 +14,7 @@
 #if AC_X86
 #include <immintrin.h>
 
-/* Below this share of the sample's length, a limit gives codes that are too dense for the search.
- */
+/* A limit below this share of the sample's length gives codes too dense for the search. */
 #define LEAST_LIMIT 0.03
 
 /* The largest KKT residual, for a sample of length 1; lasso.c allows no less. */
@@ -37,17 +36,17 @@ struct ac_int16_lasso {
 };
 
 ac_int16_lasso *ac_int16_lasso_new(ac_arena *arena, const ac_atoms *atoms, bool nonnegative) {
-    const ac_int16_atoms *rough = &atoms->rough;
-    ac_int16_lasso *solver = rough->padded ? AC_NEW(arena, ac_int16_lasso, 1) : NULL;
+    const ac_int16_atoms *int16 = &atoms->int16;
+    ac_int16_lasso *solver = int16->padded ? AC_NEW(arena, ac_int16_lasso, 1) : NULL;
     if (!solver)
         return NULL;
-    size_t width = rough->units.cols;
+    size_t width = int16->units.cols;
     solver->search.nonnegative = nonnegative;
-    solver->search.open_limits = AC_NEW(arena, int16_t, rough->padded);
-    solver->search.excesses = AC_NEW(arena, int16_t, rough->padded);
+    solver->search.open_limits = AC_NEW(arena, int16_t, int16->padded);
+    solver->search.excesses = AC_NEW(arena, int16_t, int16->padded);
     solver->samples = ac_matrix_new(arena, AC_BLOCK_ROWS, width);
     solver->rounded = AC_NEW(arena, int16_t, AC_BLOCK_ROWS * width);
-    solver->stride = rough->padded + LINE; /* a power of two would crowd a few sets of the cache */
+    solver->stride = int16->padded + LINE; /* avoids a power of two, for the cache */
     solver->correlations = AC_NEW(arena, int16_t, AC_BLOCK_ROWS * solver->stride);
     solver->first_residual = AC_NEW(arena, float, width);
     solver->residual = AC_NEW(arena, float, width);
@@ -57,7 +56,7 @@ ac_int16_lasso *ac_int16_lasso_new(ac_arena *arena, const ac_atoms *atoms, bool 
 
 AC_AVX2 AC_INLINE void find_residual(const ac_int16_search *search, const float *sample,
                                      float *residual) {
-    ac_matrix units = search->rough->units;
+    ac_matrix units = search->int16->units;
     size_t first = 0;
     for (; first + 2 * RUN <= units.cols; first += 2 * RUN) {
         __m256 sums[8];
@@ -78,13 +77,13 @@ AC_AVX2 AC_INLINE void find_residual(const ac_int16_search *search, const float 
                       ac_row(units, search->atoms[i]) + first, RUN);
 }
 
-/* Writes the active atoms' e, and returns the largest size among them. */
+/* Writes e for the active atoms, and returns the largest |e|. */
 AC_AVX2 AC_INLINE float find_misses(const ac_int16_search *search, const float *residual,
                                     float *misses) {
-    ac_matrix units = search->rough->units;
+    ac_matrix units = search->int16->units;
     __m128 largest = _mm_setzero_ps();
     for (size_t first = 0; first < search->slots; first += 4) {
-        const uint32_t *atoms = search->atoms + first; /* a free slot's is some atom, too */
+        const uint32_t *atoms = search->atoms + first; /* valid indices, even in free slots */
         __m256 sums[4][2] = {0};
         for (size_t k = 0; k < units.cols; k += 16)
             for (size_t i = 0; i < 4; i++)
@@ -108,23 +107,23 @@ AC_AVX2 AC_INLINE float find_misses(const ac_int16_search *search, const float *
     return largest[0] > largest[1] ? largest[0] : largest[1];
 }
 
-/* Of the atoms that the last pass found within `doubt` of their limits, returns one that is beyond
- * it, and writes by how much and on which side. SIZE_MAX if there is none. */
+/* Of the atoms that the last pass found within `error_bound` of their limits, returns one that is
+ * beyond it, and writes by how much and on which side. SIZE_MAX if there is none. */
 AC_AVX2 AC_INLINE size_t find_violator(const ac_int16_search *search, const float *residual,
-                                       double doubt, float *excess) {
-    ac_matrix units = search->rough->units;
+                                       double error_bound, float *excess) {
+    ac_matrix units = search->int16->units;
     const __m256i *excesses = (const __m256i *)search->excesses;
-    __m256i safe = _mm256_set1_epi16((int16_t)(-2 - (int)(doubt * AC_INT16_CORRELATION)));
-    for (size_t first = 0; first < search->rough->padded; first += 64, excesses += 4) {
-        uint64_t doubtful = 0;
+    __m256i safe = _mm256_set1_epi16((int16_t)(-2 - (int)(error_bound * AC_INT16_CORRELATION)));
+    for (size_t first = 0; first < search->int16->padded; first += 64, excesses += 4) {
+        uint64_t near_limit = 0;
         for (size_t half = 0; half < 2; half++) {
             __m256i both = _mm256_packs_epi16(_mm256_cmpgt_epi16(excesses[2 * half], safe),
                                               _mm256_cmpgt_epi16(excesses[2 * half + 1], safe));
             both = _mm256_permute4x64_epi64(both, _MM_SHUFFLE(3, 1, 2, 0));
-            doubtful |= (uint64_t)(uint32_t)_mm256_movemask_epi8(both) << (32 * half);
+            near_limit |= (uint64_t)(uint32_t)_mm256_movemask_epi8(both) << (32 * half);
         }
-        for (; doubtful; doubtful &= doubtful - 1) {
-            size_t atom = first + (size_t)__builtin_ctzll(doubtful);
+        for (; near_limit; near_limit &= near_limit - 1) {
+            size_t atom = first + (size_t)__builtin_ctzll(near_limit);
             float correlation = ac_dot(ac_row(units, atom), residual, units.cols);
             float size = search->nonnegative ? correlation : fabsf(correlation);
             float beyond = size - search->limits[atom] * search->scale;
@@ -169,12 +168,12 @@ AC_AVX2 AC_INLINE bool refine(ac_int16_lasso *solver, const float *sample) {
         }
         if (remove_crossed(search))
             continue;
-        double doubt = pass_error + distance(solver->first_residual, residual, solver->samples.cols,
-                                             solver->difference);
-        if (!(doubt < LEAST_LIMIT))
+        double error_bound = pass_error + distance(solver->first_residual, residual,
+                                                   solver->samples.cols, solver->difference);
+        if (!(error_bound < LEAST_LIMIT))
             return false;
         float excess;
-        size_t atom = find_violator(search, residual, doubt, &excess);
+        size_t atom = find_violator(search, residual, error_bound, &excess);
         if (atom == SIZE_MAX)
             return true;
         if (!ac_int16_enter(search, atom, excess))
@@ -187,7 +186,6 @@ AC_INLINE void keep_code(ac_int16_lasso *solver, size_t row, double length) {
     const ac_int16_search *search = &solver->search;
     ac_unit_code code = {0, solver->atoms[row], solver->weights[row], true};
     for (size_t i = 0; i < search->slots; i++) {
-
         solver->atoms[row][code.count] = search->atoms[i];
         solver->weights[row][code.count] = length * search->weights[i];
         code.count += search->signs[i] != 0;
@@ -195,14 +193,15 @@ AC_INLINE void keep_code(ac_int16_lasso *solver, size_t row, double length) {
     solver->codes[row] = code;
 }
 
-AC_AVX2 const ac_unit_code *ac_solve_roughly(ac_int16_lasso *solver, const ac_code_block *block) {
+AC_AVX2 const ac_unit_code *ac_int16_lasso_solve(ac_int16_lasso *solver,
+                                                 const ac_code_block *block) {
     const ac_atoms *atoms = block->atoms;
     size_t rows[AC_BLOCK_ROWS];
     size_t count = 0;
     for (size_t row = 0; row < block->samples.rows; row++) {
         double length = block->lengths[row];
         solver->codes[row].converged = false;
-        /* The scale of a very short sample would not fit a float. */
+        /* 1 / length must fit a float. */
         if (length < 1e-30 || atoms->least_limit < LEAST_LIMIT * length)
             continue;
         float *unit = ac_row(solver->samples, count);
@@ -210,18 +209,18 @@ AC_AVX2 const ac_unit_code *ac_solve_roughly(ac_int16_lasso *solver, const ac_co
         float scale = (float)(1 / length);
         for (size_t k = 0; k < block->samples.cols; k++)
             unit[k] = scale * sample[k];
-        ac_round_unit(&atoms->rough, unit, solver->rounded + count * solver->samples.cols);
+        ac_int16_round_unit(&atoms->int16, unit, solver->rounded + count * solver->samples.cols);
         rows[count++] = row;
     }
-    ac_int16_correlate(&atoms->rough, solver->rounded, count, solver->correlations, solver->stride);
+    ac_int16_correlate(&atoms->int16, solver->rounded, count, solver->correlations, solver->stride);
 
     ac_int16_search *search = &solver->search;
-    search->rough = &atoms->rough;
+    search->int16 = &atoms->int16;
     search->limits = atoms->limits;
     for (size_t i = 0; i < count; i++) {
         search->scale = (float)(1 / block->lengths[rows[i]]);
         search->correlations = solver->correlations + i * solver->stride;
-        if (ac_search_roughly(search) && refine(solver, ac_row(solver->samples, i)))
+        if (ac_int16_find_support(search) && refine(solver, ac_row(solver->samples, i)))
             keep_code(solver, rows[i], 1.0 / search->scale);
     }
     return solver->codes;
@@ -236,7 +235,7 @@ ac_int16_lasso *ac_int16_lasso_new(ac_arena *arena, const ac_atoms *atoms, bool 
     return NULL;
 }
 
-const ac_unit_code *ac_solve_roughly(ac_int16_lasso *solver, const ac_code_block *block) {
+const ac_unit_code *ac_int16_lasso_solve(ac_int16_lasso *solver, const ac_code_block *block) {
     (void)solver;
     (void)block;
     return NULL;

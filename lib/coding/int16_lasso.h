@@ -8,11 +8,11 @@
 
 typedef struct ac_int16_lasso ac_int16_lasso;
 
-/* NULL if the atoms have no rough form, or memory is short. The arena owns it. */
+/* NULL if the atoms have no 16-bit form, or memory is short. The arena owns it. */
 ac_int16_lasso *ac_int16_lasso_new(ac_arena *arena, const ac_atoms *atoms, bool nonnegative);
 
-/* Returns a code for each sample of the block, valid until the next call. Those that it could not
- * find have `converged` unset. */
-const ac_unit_code *ac_solve_roughly(ac_int16_lasso *solver, const ac_code_block *block);
+/* Returns a code for each sample of the block, valid until the next call. A sample that the
+ * shortcut could not solve has `converged` unset. */
+const ac_unit_code *ac_int16_lasso_solve(ac_int16_lasso *solver, const ac_code_block *block);
 
 #endif

@@ -36,7 +36,7 @@ AC_AVX2 AC_INLINE __m256 is_slot(size_t first, size_t slot) {
                                                   _mm256_set1_epi32((int)slot - (int)first)));
 }
 
-/* A whole vector is stored, because a load stalls on a narrower store just before it. */
+/* Stores a whole vector, since a scalar store would stall the vector load that follows. */
 AC_AVX2 AC_INLINE void set_entry(float *values, size_t index, __m256 value) {
     size_t first = index / 8 * 8;
     _mm256_store_ps(values + first,
@@ -52,7 +52,7 @@ AC_AVX2 AC_INLINE void start(ac_int16_search *search) {
     __m256 factor = _mm256_set1_ps(search->scale * AC_INT16_CORRELATION);
     const float *limits = search->limits;
     int16_t *open_limits = search->open_limits;
-    for (size_t j = 0, count = search->rough->padded; j < count; j += LANES) {
+    for (size_t j = 0, count = search->int16->padded; j < count; j += LANES) {
         __m256i halves[2];
         for (size_t half = 0; half < 2; half++)
             halves[half] = _mm256_cvttps_epi32(
@@ -71,7 +71,8 @@ AC_AVX2 AC_INLINE void start(ac_int16_search *search) {
     search->taken = 0;
 }
 
-/* Writes each weight to both halves of a word, from which a load spreads it over a vector. */
+/* Writes each 16-bit weight to both halves of a 32-bit word, ready to be broadcast. False if a
+ * weight overflows. */
 AC_AVX2 AC_INLINE bool round_weights(const ac_int16_search *search, int32_t *factors) {
     __m256 too_large = _mm256_setzero_ps();
     for (size_t first = 0; first < search->slots; first += 8) {
@@ -96,7 +97,7 @@ AC_AVX2 AC_INLINE bool pass(ac_int16_search *search, const int32_t *factors, boo
     __m256i best_place = _mm256_setzero_si256();
     __m256i place = _mm256_setr_epi16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
     size_t slots = search->slots;
-    for (size_t first = 0, end = search->rough->padded / LANES; first < end; first += VECTORS) {
+    for (size_t first = 0, end = search->int16->padded / LANES; first < end; first += VECTORS) {
         __m256i block[VECTORS];
         for (size_t k = 0; k < VECTORS; k++)
             block[k] = correlations[first + k];
@@ -133,7 +134,7 @@ AC_AVX2 AC_INLINE __m256 gather(const int16_t *row, const uint32_t *at, float on
 }
 
 /* Returns the candidates' correlations with the residual. */
-AC_AVX2 AC_INLINE __m256 meet_candidates(ac_int16_search *search) {
+AC_AVX2 AC_INLINE __m256 load_candidates(ac_int16_search *search) {
     uint32_t at[AC_INT16_CANDIDATES];
     memcpy(at, search->candidates, sizeof at);
     __m256 residuals = gather(search->correlations, at, AC_INT16_CORRELATION);
@@ -142,7 +143,7 @@ AC_AVX2 AC_INLINE __m256 meet_candidates(ac_int16_search *search) {
         _mm256_store_ps(search->overlaps[i], overlaps);
         residuals = _mm256_fnmadd_ps(_mm256_set1_ps(search->weights[i]), overlaps, residuals);
     }
-    /* The middle of what was rounded down. */
+    /* The limits were rounded down, so half a step removes their bias. */
     _mm256_store_ps(search->candidate_limits,
                     _mm256_add_ps(gather(search->open_limits, at, AC_INT16_CORRELATION),
                                   _mm256_set1_ps(0.5F / AC_INT16_CORRELATION)));
@@ -220,8 +221,8 @@ AC_AVX2 AC_INLINE void move_weights(ac_int16_search *search, __m256 step) {
 
 /* Returns the share of the step after which the first weight is zero, and writes its slot. */
 AC_AVX2 AC_INLINE float first_crossing(const ac_int16_search *search, __m256 step, size_t *slot) {
-    /* A share that is not negative orders as its bits do, and the lowest of them make room for the
-     * slot. */
+    /* Non-negative floats order as their bit patterns do. The low bits carry the slot, so one
+     * integer minimum finds both. */
     enum { SLOT_BITS = 63 };
     __m256i least = _mm256_set1_epi32(INT32_MAX);
     __m256i slots = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
@@ -277,11 +278,11 @@ AC_AVX2 AC_INLINE size_t take_slot(ac_int16_search *search) {
 AC_AVX2 AC_INLINE bool enter(ac_int16_search *search, size_t lane, __m256 excess,
                              __m256 *residuals) {
     uint32_t atom = search->candidates[lane];
-    const int16_t *gram_row = search->rough->gram + atom * search->rough->padded;
+    const int16_t *gram_row = search->int16->gram + atom * search->int16->padded;
     __m256 own_overlaps = gather(gram_row, search->candidates, AC_INT16_COSINE);
-    ac_fetch_row(gram_row, search->rough->padded * sizeof *gram_row);
+    ac_fetch_row(gram_row, search->int16->padded * sizeof *gram_row);
     __m256 sign_bit = _mm256_and_ps(spread_lane(*residuals, lane), _mm256_set1_ps(-0.0F));
-    __m256 gap = _mm256_or_ps(excess, sign_bit); /* by which its correlation has to fall */
+    __m256 gap = _mm256_or_ps(excess, sign_bit); /* the signed excess still to be removed */
     for (__m256 weight = _mm256_setzero_ps();;) {
         project(search, search->overlaps[0] + lane, AC_INT16_CANDIDATES);
         __m256 direction = own_overlaps - projected_overlaps(search);
@@ -318,7 +319,7 @@ AC_AVX2 AC_INLINE bool enter(ac_int16_search *search, size_t lane, __m256 excess
 
 /* Returns how many candidates entered, or SIZE_MAX if one could not. */
 AC_AVX2 AC_INLINE size_t enter_candidates(ac_int16_search *search) {
-    __m256 residuals = meet_candidates(search);
+    __m256 residuals = load_candidates(search);
     __m256 limits = _mm256_load_ps(search->candidate_limits);
     __m256 ignored_bits = _mm256_set1_ps(search->nonnegative ? 0 : -0.0F);
     float required = LEAST_EXCESS;
@@ -338,7 +339,7 @@ AC_AVX2 AC_INLINE size_t enter_candidates(ac_int16_search *search) {
     }
 }
 
-AC_AVX2 bool ac_search_roughly(ac_int16_search *search) {
+AC_AVX2 bool ac_int16_find_support(ac_int16_search *search) {
     start(search);
     for (size_t entries = 0; entries < MAX_ENTRIES;) {
         int32_t factors[AC_INT16_SLOTS];
@@ -364,7 +365,7 @@ AC_AVX2 void ac_int16_correct(ac_int16_search *search, const float *misses) {
 AC_AVX2 bool ac_int16_enter(ac_int16_search *search, size_t atom, float excess) {
     for (size_t lane = 0; lane < AC_INT16_CANDIDATES; lane++)
         search->candidates[lane] = (uint32_t)atom;
-    meet_candidates(search);
+    load_candidates(search);
     __m256 side = _mm256_set1_ps(excess);
     search->excesses[atom] = INT16_MIN;
     return enter(search, 0, magnitude(side), &side);
@@ -374,13 +375,13 @@ AC_AVX2 void ac_int16_remove(ac_int16_search *search, size_t slot) {
     free_slot(search, slot);
 }
 
-/* Each slot's term is rounded, and so is its weight, by half a step each. A Gram entry is off by at
- * most a step of its own, which is half as long. */
+/* In steps of 1 / AC_INT16_CORRELATION, each slot adds half a step for its rounded weight, half a
+ * step for its rounded product, and |weight| / 2 steps for its rounded Gram entry. */
 double ac_int16_excess_error(const ac_int16_search *search) {
     double size = 0;
     for (size_t i = 0; i < search->slots; i++)
         size += fabsf(search->weights[i]);
-    return ac_int16_correlation_error(search->rough) +
+    return ac_int16_correlation_error(search->int16) +
            ((double)search->slots + size) / AC_INT16_CORRELATION;
 }
 

@@ -1,4 +1,4 @@
-/* The active-set method of lasso.c on rough atoms, for a sample of length 1, with AVX2. It finds a
+/* The active-set method of lasso.c on 16-bit atoms, for a sample of length 1, with AVX2. It finds a
  * code's atoms, and weights that are right to about four digits. */
 #ifndef AC_CODING_INT16_SEARCH_H
 #define AC_CODING_INT16_SEARCH_H
@@ -20,32 +20,33 @@ typedef struct {
     uint32_t candidates[AC_INT16_CANDIDATES];
     uint32_t atoms[AC_INT16_SLOTS];
     const int16_t *gram_rows[AC_INT16_SLOTS];
-    size_t slots;   /* those from here on have never been used */
+    size_t slots;   /* one past the highest slot that this sample has used */
     uint64_t taken; /* a bit for each slot in use */
 
-    const ac_int16_atoms *rough;
+    const ac_int16_atoms *int16;
     bool nonnegative;
     const int16_t *correlations; /* of the sample */
     const float *limits;         /* as in atoms.h; each is to be multiplied by `scale` */
     float scale;
-    int16_t *open_limits; /* rounded down, and out of reach for active atoms */
-    int16_t *excesses; /* over those, as the last pass found them; 0 for an atom that left since */
+    int16_t *open_limits; /* the limits rounded down; INT16_MAX for active atoms */
+    int16_t *excesses; /* correlation minus limit in the last pass; 0 for an atom that left since */
 } ac_int16_search;
 
 /* Returns false if the code needs too many slots, or atoms too near to dependent for 16 bits. */
-bool ac_search_roughly(ac_int16_search *search);
+bool ac_int16_find_support(ac_int16_search *search);
 
-/* Moves the weights by the inverse times a vector over the slots. */
+/* One step of iterative refinement: weights += inverse * misses. */
 void ac_int16_correct(ac_int16_search *search, const float *misses);
 
 /* Lets an atom enter whose correlation is known to be `excess` beyond its limit, on the side of
- * that number's sign. It fails as the search does. */
+ * that number's sign. Returns false for the same reasons as the search. */
 bool ac_int16_enter(ac_int16_search *search, size_t atom, float excess);
 
 /* Takes an atom out, and leaves the other weights as they are. */
 void ac_int16_remove(ac_int16_search *search, size_t slot);
 
-/* The most by which the last pass's excesses can be too low, as a share of the sample's length. */
+/* An upper bound on how far the last pass underestimated an excess, relative to the sample's
+ * length. */
 double ac_int16_excess_error(const ac_int16_search *search);
 
 #endif

@@ -1,6 +1,6 @@
 /* Most samples are solved by a shortcut in 16 bits (int16_lasso.c). The others are solved in
- * float32, on the Gram matrix (lasso.c) or without one (working_set.c). If that cannot vouch for
- * its answer either, the sample is solved again in double (precise_lasso.c). */
+ * float32, on the Gram matrix (lasso.c) or without one (working_set.c). If that cannot prove
+ * its code optimal either, the sample is solved again in double (precise_lasso.c). */
 #include "coding/lasso_method.h"
 
 #include "coding/int16_lasso.h"
@@ -20,7 +20,7 @@ typedef struct {
     ac_lasso_problem problem;     /* with a Gram matrix */
     float *scaled_limits;         /* scratch for coding to an error */
     ac_working_sets working_sets; /* without a Gram matrix */
-    ac_int16_lasso *rough;        /* NULL if there is no shortcut */
+    ac_int16_lasso *shortcut;     /* may be NULL */
     ac_matrix left_over;          /* the samples of a block that the shortcut did not solve */
     ac_precise_lasso *precise;    /* made when a sample first needs it */
 } lasso_solver;
@@ -28,7 +28,7 @@ typedef struct {
 static void prepare(ac_arena *arena, const ac_coding_settings *settings, ac_atoms *atoms) {
     bool is_plain = settings->error == 0 && settings->ridge == 0 && settings->weights.rows <= 1;
     if (is_plain && atoms->gram.rows)
-        atoms->rough = ac_int16_atoms_new(arena, atoms->rows.rows, atoms->padded, atoms->rows.cols);
+        atoms->int16 = ac_int16_atoms_new(arena, atoms->rows.rows, atoms->padded, atoms->rows.cols);
 }
 
 static void *new_solver(ac_arena *arena, const ac_coding_settings *settings,
@@ -44,18 +44,19 @@ static void *new_solver(ac_arena *arena, const ac_coding_settings *settings,
                                .open_limits = AC_NEW(arena, float, atoms->padded),
                                .code = ac_active_set_new(arena, ac_lasso_capacity(atoms), true)};
     }
-    solver.rough = ac_int16_lasso_new(arena, atoms, settings->nonnegative);
-    if (solver.rough)
+    solver.shortcut = ac_int16_lasso_new(arena, atoms, settings->nonnegative);
+    if (solver.shortcut)
         solver.left_over = ac_matrix_new(arena, AC_BLOCK_ROWS, atoms->rows.cols);
     return ac_arena_copy(arena, &solver, sizeof solver);
 }
 
-/* A ridge keeps the objective's excess small as a limit of this size would. */
+/* The penalty that sets the KKT tolerance. A ridge bounds the objective's error as an L1 limit of
+ * ridge * |x| would. */
 static double least_penalty(const ac_atoms *atoms, double sample_length) {
     return atoms->least_limit + atoms->least_ridge * sample_length;
 }
 
-/* Leaves the zero code, which is the answer for a zero sample. */
+/* Sets the problem up with the zero code, which is already the answer for a zero sample. */
 static void pose(ac_lasso_problem *problem, const ac_code_block *block, size_t row) {
     double length = block->lengths[row];
     problem->limits = block->atoms->limits;
@@ -67,9 +68,9 @@ static void pose(ac_lasso_problem *problem, const ac_code_block *block, size_t r
     problem->converged = true;
 }
 
-/* Where float32 cannot resolve lambda, its code is only a start for the solver in double. The code
- * for the least lambda that it can resolve is a far better one. Shrinking the sample has the same
- * effect as raising lambda. */
+/* If lambda is too small for float32, the code is only a start for the solver in double. The best
+ * start is the code for the least lambda that float32 can resolve, which is found by shrinking the
+ * sample. */
 static void solve_on_gram(ac_lasso_problem *problem, const ac_atoms *atoms) {
     double length = problem->sample_length;
     double shrink = atoms->least_limit / (LEAST_RESOLVED_LAMBDA * length);
@@ -86,7 +87,7 @@ static void solve_on_gram(ac_lasso_problem *problem, const ac_atoms *atoms) {
     problem->converged = false;
 }
 
-static void note_zero_code(const ac_lasso_problem *problem, ac_code_block *block) {
+static void note_largest_lambda(const ac_lasso_problem *problem, ac_code_block *block) {
     for (size_t j = 0; j < block->atoms->units.rows; j++) {
         float correlation = problem->correlations[j];
         float size = problem->nonnegative ? correlation : fabsf(correlation);
@@ -112,7 +113,7 @@ static bool finish(lasso_solver *solver, ac_lasso_problem *problem, double lambd
     }
     const ac_active_set *code = &problem->code;
     if (code->count == 0 && block->totals->nonzeros == 0)
-        note_zero_code(problem, block);
+        note_largest_lambda(problem, block);
     return ac_block_add_code(
         block, (ac_unit_code){code->count, code->atoms, code->weights, problem->converged}, error);
 }
@@ -141,7 +142,7 @@ static bool is_left_over(ac_unit_code code, bool all_were_zero) {
 }
 
 static bool solve_by_shortcut(lasso_solver *solver, ac_code_block *block, ac_error *error) {
-    const ac_unit_code *codes = ac_solve_roughly(solver->rough, block);
+    const ac_unit_code *codes = ac_int16_lasso_solve(solver->shortcut, block);
     bool all_were_zero = block->totals->nonzeros == 0;
     double lengths[AC_BLOCK_ROWS] = {0};
     ac_code_block rest = *block;
@@ -196,7 +197,7 @@ static bool solve_to_error(lasso_solver *solver, ac_code_block *block, ac_error 
 
 static bool solve(void *context, ac_code_block *block, ac_error *error) {
     lasso_solver *solver = context;
-    if (solver->rough && !block->is_correlated)
+    if (solver->shortcut && !block->is_correlated)
         return solve_by_shortcut(solver, block, error);
     ac_block_correlate(block);
     if (solver->settings->error > 0)
@@ -209,7 +210,6 @@ static bool solve(void *context, ac_code_block *block, ac_error *error) {
 const ac_coding_method ac_lasso_method = {
     .name = "lasso",
     .uses_lambda = true,
-
     .prepare = prepare,
     .new_solver = new_solver,
     .solve = solve,

@@ -3,9 +3,9 @@
 #include "coding/gram_pass.h"
 #include "coding/lambda_search.h"
 
-/* The squared residual is a difference of rounded numbers. Its doubt may be this share of the goal.
- */
-#define MOST_DOUBT 4e-3
+/* The squared residual is a difference of rounded numbers. If its error bound exceeds this share of
+ * the goal, the solver in double takes over. */
+#define MAX_ERROR_SHARE 4e-3
 
 AC_INLINE void set_lambda(ac_lasso_problem *problem, const ac_atoms *atoms, double lambda,
                           float *restrict limits) {
@@ -31,7 +31,7 @@ AC_INLINE double find_slope(ac_active_set *code, const ac_atoms *atoms) {
 
 /* Keeps the active atoms at their limits while lambda changes. One whose weight reaches zero
  * leaves. */
-AC_INLINE void follow(ac_active_set *code, const ac_atoms *atoms, double change) {
+AC_INLINE void follow_path(ac_active_set *code, const ac_atoms *atoms, double change) {
     double sign = copysign(1, change);
     for (double left = fabs(change); code->count > 0;) {
         size_t leaving = SIZE_MAX;
@@ -47,7 +47,7 @@ AC_INLINE void follow(ac_active_set *code, const ac_atoms *atoms, double change)
 }
 
 /* With G w = c - l s on the active atoms, |x - U w|^2 = |x|^2 - w . (c + l s). */
-AC_INLINE double squared_residual(const ac_lasso_problem *problem, double *doubt) {
+AC_INLINE double squared_residual(const ac_lasso_problem *problem, double *error_bound) {
     const ac_active_set *code = &problem->code;
     double square = problem->sample_length * problem->sample_length;
     double size = problem->sample_length;
@@ -57,7 +57,7 @@ AC_INLINE double squared_residual(const ac_lasso_problem *problem, double *doubt
         square -= weight * problem->correlations[atom] + fabs(weight) * problem->limits[atom];
         size += fabs(weight);
     }
-    *doubt = AC_LASSO_ROUNDING * size * size;
+    *error_bound = AC_LASSO_ROUNDING * size * size;
     return square;
 }
 
@@ -69,16 +69,16 @@ AC_INLINE void solve_body(ac_lasso_problem *problem, const ac_atoms *atoms, doub
     for (int step = 0; step < AC_MAX_LAMBDA_STEPS; step++) {
         set_lambda(problem, atoms, *lambda, limits);
         ac_solve_lasso(problem);
-        double doubt;
-        double square = squared_residual(problem, &doubt);
-        if (!problem->converged || doubt > MOST_DOUBT * goal)
+        double error_bound;
+        double square = squared_residual(problem, &error_bound);
+        if (!problem->converged || error_bound > MAX_ERROR_SHARE * goal)
             break;
         /* Aiming a little low makes sure that the goal is reached. */
-        square += doubt;
-        if (fabs(square - goal) <= doubt / 2)
+        square += error_bound;
+        if (fabs(square - goal) <= error_bound / 2)
             return;
         double next = ac_next_lambda(&search, *lambda, square, find_slope(&problem->code, atoms));
-        follow(&problem->code, atoms, next - *lambda);
+        follow_path(&problem->code, atoms, next - *lambda);
         *lambda = next;
     }
     problem->converged = false;

@@ -1,4 +1,5 @@
-/* Scores order as their bits do. An atom that rounding leaves with a negative d never wins. */
+/* Scores are compared as integers, since non-negative floats order as their bit patterns do. An
+ * atom that rounding leaves with a negative d never wins. */
 #include "coding/orthogonal_pass.h"
 
 #include "coding/pass_blocks.h"
@@ -136,11 +137,13 @@ typedef struct {
     __m512i score, first;
 } leaders_avx512;
 
-/* A rough inverse and a step of Newton's method are faster than a division, and nearly as exact. */
+/* An approximate reciprocal and a step of Newton's method are faster than a division, and nearly as
+ * exact. */
 AC_AVX512 AC_INLINE __m512 divide_avx512(__m512 top, __m512 bottom) {
     __m512 inverse = _mm512_rcp14_ps(bottom);
-    __m512 rough = top * inverse;
-    return _mm512_fmadd_ps(rough, _mm512_fnmadd_ps(bottom, inverse, _mm512_set1_ps(1)), rough);
+    __m512 quotient = top * inverse;
+    return _mm512_fmadd_ps(quotient, _mm512_fnmadd_ps(bottom, inverse, _mm512_set1_ps(1)),
+                           quotient);
 }
 
 AC_AVX512 AC_INLINE void note_avx512(leaders_avx512 *best, __m512 score, size_t first) {

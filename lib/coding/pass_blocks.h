@@ -1,5 +1,6 @@
-/* A run of a pass's result, for the kernels that go on to use it while it is in registers. The
- * plain and the AVX2 version take AC_PASS_RUN atoms at a time, and AVX-512 takes AC_PASS_BLOCK. */
+/* Computes a Gram pass (gram_pass.h) for one run of atoms, and leaves the result in registers for
+ * the calling kernel. The plain and the AVX2 version take AC_PASS_RUN atoms at a time, and AVX-512
+ * takes AC_PASS_BLOCK. */
 #ifndef AC_CODING_PASS_BLOCKS_H
 #define AC_CODING_PASS_BLOCKS_H
 
@@ -23,7 +24,7 @@ AC_INLINE void ac_pass_block_plain(const ac_gram_pass *pass, size_t first, float
 
 #if AC_X86
 
-/* Every lane gets the largest of them. */
+/* Broadcasts the maximum to all lanes. */
 AC_AVX2 AC_INLINE __m256i ac_spread_largest(__m256i values) {
     values = _mm256_max_epi32(values, _mm256_permute2x128_si256(values, values, 1));
     values = _mm256_max_epi32(values, _mm256_shuffle_epi32(values, _MM_SHUFFLE(1, 0, 3, 2)));

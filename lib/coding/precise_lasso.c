@@ -5,8 +5,9 @@
  *
  * The method is feature-sign search (Lee, Battle, Raina and Ng 2007), which extends Lawson and
  * Hanson's NNLS. It keeps a support S with signs s and the factorization U_S = Q R. With those
- * signs fixed, the best weights and their residual are R' z = l_S s,    R w = Q'x - z,    r = x - Q
- * (Q'x - z). The weights move towards that point, and an atom whose weight reaches zero on the way
+ * signs fixed, the best weights and their residual are
+ *     R' z = l_S s,    R w = Q'x - z,    r = x - Q (Q'x - z).
+ * The weights move towards that point, and an atom whose weight reaches zero on the way
  * leaves. Once they arrive, the atom whose |u_j . r| is furthest above l_j enters. No Gram matrix
  * is formed, since that would square the condition number. */
 #include "coding/precise_lasso.h"

@@ -1,5 +1,5 @@
-/* Scores are not negative, so they order as their bits do. Each lane keeps its best score and the
- * place where it first came. */
+/* Scores are compared as integers, since non-negative floats order as their bit patterns do. Each
+ * lane keeps its best score and the place where it first came. */
 #include "coding/pursuit_pass.h"
 
 #include "coding/pass_blocks.h"
@@ -39,7 +39,8 @@ static size_t choose_plain(const ac_gram_pass *pass, const ac_pursuit_step *step
 
 #if AC_X86
 
-/* It also scores the atoms that are no candidates. Where that gives 0 / 0, the NaN is negative. */
+/* Scores every atom, candidate or not. 0 / 0 gives a NaN with the sign bit set, which never wins.
+ */
 AC_AVX2 AC_INLINE __m256i score_avx2(__m256 correlation, __m256 remainder, bool by_gain,
                                      bool one_sided) {
     __m256 size = correlation;
@@ -61,7 +62,7 @@ AC_AVX2 AC_INLINE size_t choose_as_avx2(const ac_gram_pass *pass, const ac_pursu
     __m256 *correlations = (__m256 *)own.correlations;
     __m256 *remainders = (__m256 *)own.remainders;
     __m256i best = _mm256_setzero_si256();
-    __m256i best_run = best; /* counted down from the end, so that the largest is the first */
+    __m256i best_run = best; /* counted from the end, so that a maximum finds the first run */
     for (size_t first = 0; first < pass->size; first += AC_PASS_RUN) {
         __m256 block[AC_PASS_VECTORS];
         ac_pass_block_avx2(pass, first, block);

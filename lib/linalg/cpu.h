@@ -19,10 +19,10 @@ typedef enum { AC_PLAIN_CODE, AC_AVX2_CODE, AC_AVX512_CODE, AC_CODE_LEVELS } ac_
 /* By ac_code_level; NULL-terminated. */
 extern const char *const ac_code_level_names[];
 
-/* The best that the CPU has. */
+/* The highest level that the CPU supports. */
 ac_code_level ac_cpu_level(void);
 
-/* The best that is also allowed. */
+/* That level, unless ac_limit_code() has lowered it. */
 ac_code_level ac_code_in_use(void);
 
 /* Tests lower the level to compare the versions. So does ACLSM_CODE=plain or avx2. */
@@ -31,21 +31,21 @@ void ac_limit_code(ac_code_level highest);
 /* For a plain C body that is compiled once into each version of its caller. */
 #define AC_INLINE static inline __attribute__((always_inline))
 
-/* Before a loop whose turns do not depend on each other, where `omp simd` would keep its local
- * arrays in memory. */
+/* Declares a loop's iterations independent. Unlike `omp simd`, it lets local arrays stay in
+ * registers. */
 #ifdef __clang__
 #define AC_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
 #else
 #define AC_INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
-/* Whichever of three things suits the level in use. */
+/* Selects one of three expressions by the level in use. */
 #define AC_BY_LEVEL(plain, avx2, avx512)                                                           \
     (ac_code_in_use() == AC_AVX512_CODE ? (avx512)                                                 \
      : ac_code_in_use() == AC_AVX2_CODE ? (avx2)                                                   \
                                         : (plain))
 
-// NOLINTBEGIN(bugprone-macro-parentheses): both lists come with their own
+// NOLINTBEGIN(bugprone-macro-parentheses): both lists bring their own parentheses
 /* Defines `static void NAME PARAMETERS`, which runs the AC_INLINE function NAME_body compiled for
  * the best instructions that the CPU has. */
 #define AC_VECTORIZED(name, parameters, arguments)                                                 \

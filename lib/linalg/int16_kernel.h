@@ -5,7 +5,8 @@
 typedef int32_t NAME(whole) __attribute__((vector_size(4 * LANES), may_alias));
 typedef float NAME(real) __attribute__((vector_size(4 * LANES)));
 
-/* Into a register: left alone, the compiler loads the values again for each product. */
+/* The empty asm pins the values in a register; otherwise the compiler reloads them for each
+ * product. */
 TARGET AC_INLINE NAME(whole) NAME(load)(const int16_t *row, size_t index) {
     NAME(whole) values = ((const NAME(whole) *)row)[index];
     __asm__("" : "+v"(values));

@@ -13,7 +13,7 @@ enum { TILE = 4, VALUES_IN_A_LINE = 32, LANE_PERIOD = 16 };
 #define LONGEST_LANE 46000.0F
 
 ac_int16_rows ac_int16_rows_new(ac_arena *arena, size_t rows, size_t cols) {
-    /* An odd number of lines keeps the rows of a tile out of each other's sets of the cache. */
+    /* A stride of an odd number of cache lines avoids conflict misses between a tile's rows. */
     size_t stride = ac_round_up(cols, VALUES_IN_A_LINE) | VALUES_IN_A_LINE;
     return (ac_int16_rows){AC_NEW(arena, int16_t, ac_product(rows, stride)),
                            AC_NEW(arena, float, rows), rows, cols, stride};
@@ -50,7 +50,7 @@ AC_INLINE void set_row_body(const ac_int16_rows *rows, size_t row, const float *
             squares[i] + squares[i + 1] + squares[i + LANE_PERIOD] + squares[i + LANE_PERIOD + 1];
         lane = sum > lane ? sum : lane;
     }
-    /* Rounding may lengthen a lane by half of the root of its count. */
+    /* Rounding adds at most sqrt(n) / 2 to the length of a lane of n values. */
     float room = LONGEST_LANE - sqrtf((float)cols / 32);
     float step = fmaxf(sqrtf(peak) / (INT16_MAX - 1), sqrtf(lane) / room);
     float scale = step > 0 ? factor / step : 0;

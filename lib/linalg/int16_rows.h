@@ -7,7 +7,7 @@
 
 typedef struct {
     int16_t *values; /* each row padded with zeros to `stride` */
-    float *steps;    /* what 1 stands for, in each row */
+    float *steps;    /* each row's quantization step */
     size_t rows, cols, stride;
 } ac_int16_rows;
 
@@ -17,7 +17,7 @@ ac_int16_rows ac_int16_rows_new(ac_arena *arena, size_t rows, size_t cols);
 /* Rounds `factor` times the values into a row. The result must be about 1 long, or zero. */
 void ac_int16_row_set(const ac_int16_rows *rows, size_t row, const float *values, float factor);
 
-/* A bound on a row's distance from what was rounded. */
+/* An upper bound on the length of a row's rounding error. */
 static inline float ac_int16_row_error(const ac_int16_rows *rows, size_t row) {
     return 0.51F * __builtin_sqrtf((float)rows->cols) * rows->steps[row];
 }
@@ -27,8 +27,7 @@ float ac_int16_row_distance(const ac_int16_rows *rows, size_t row, const float *
                             float factor);
 
 /* Writes the dot products of each of the first `dots.rows` rows with `dots.cols` chosen ones, on
- * all threads.
- */
+ * all threads. */
 void ac_int16_dot_table(const ac_int16_rows *rows, const uint32_t *chosen, ac_matrix dots);
 
 #endif

@@ -18,37 +18,37 @@ static ac_matrix alike_rows(size_t count, size_t cols, float likeness) {
 
 static ac_atoms int16_atoms_of(ac_matrix rows, double lambda) {
     ac_atoms atoms = ac_atoms_new(&pool, rows.rows, rows.cols, 0);
-    atoms.rough = ac_int16_atoms_new(&pool, rows.rows, atoms.padded, rows.cols);
+    atoms.int16 = ac_int16_atoms_new(&pool, rows.rows, atoms.padded, rows.cols);
     ac_atoms_set(&atoms, rows);
     ac_atoms_set_limits(&atoms, lambda, NULL);
     return atoms;
 }
 
-REPEATED_TEST(rough_correlations_are_within_their_bound, 8) {
+REPEATED_TEST(int16_correlations_are_within_their_bound, 8) {
     ac_limit_code(round % 2 ? AC_AVX2_CODE : AC_AVX512_CODE);
     ac_matrix rows = alike_rows(192 + ac_random_below(&rng, 70), 1 + ac_random_below(&rng, 200),
                                 round < 4 ? 0 : 1e6F);
     ac_atoms atoms = int16_atoms_of(rows, 0.1);
-    const ac_int16_atoms *rough = &atoms.rough;
-    if (rough->padded == 0)
+    const ac_int16_atoms *int16 = &atoms.int16;
+    if (int16->padded == 0)
         return; /* this CPU has no shortcut */
-    size_t width = rough->units.cols;
+    size_t width = int16->units.cols;
     int16_t *vectors = AC_NEW(&pool, int16_t, AC_INT16_GROUP * width);
-    int16_t *products = AC_NEW(&pool, int16_t, AC_INT16_GROUP * rough->padded);
+    int16_t *products = AC_NEW(&pool, int16_t, AC_INT16_GROUP * int16->padded);
     for (size_t i = 0; i < AC_INT16_GROUP; i++)
-        ac_round_unit(rough, ac_row(rough->units, i), vectors + i * width);
-    ac_int16_correlate(rough, vectors, AC_INT16_GROUP, products, rough->padded);
-    int16_t *plain = AC_NEW(&pool, int16_t, AC_INT16_GROUP * rough->padded);
+        ac_int16_round_unit(int16, ac_row(int16->units, i), vectors + i * width);
+    ac_int16_correlate(int16, vectors, AC_INT16_GROUP, products, int16->padded);
+    int16_t *plain = AC_NEW(&pool, int16_t, AC_INT16_GROUP * int16->padded);
     ac_limit_code(AC_PLAIN_CODE);
-    ac_int16_correlate(rough, vectors, AC_INT16_GROUP, plain, rough->padded);
-    ck_assert_mem_eq(products, plain, AC_INT16_GROUP * rough->padded * sizeof *plain);
+    ac_int16_correlate(int16, vectors, AC_INT16_GROUP, plain, int16->padded);
+    ck_assert_mem_eq(products, plain, AC_INT16_GROUP * int16->padded * sizeof *plain);
     double worst = 0;
     for (size_t i = 0; i < AC_INT16_GROUP; i++)
         for (size_t j = 0; j < rows.rows; j++)
             worst =
-                fmax(worst, fabs((double)products[i * rough->padded + j] / AC_INT16_CORRELATION -
+                fmax(worst, fabs((double)products[i * int16->padded + j] / AC_INT16_CORRELATION -
                                  plain_dot(ac_row(rows, i), ac_row(rows, j), rows.cols)));
-    ck_assert_double_le(worst, ac_int16_correlation_error(rough));
+    ck_assert_double_le(worst, ac_int16_correlation_error(int16));
 }
 
 /* No other solver stands behind the shortcut here, so it cannot pass by giving up. */
@@ -68,7 +68,7 @@ REPEATED_TEST(the_shortcut_solves_nearly_all_usual_samples_exactly, 24) {
     for (size_t i = 0; i < samples.rows; i++)
         lengths[i] = ac_norm(ac_row(samples, i), cols);
     const ac_unit_code *codes =
-        ac_solve_roughly(solver, &(ac_code_block){&atoms, samples, .lengths = lengths});
+        ac_int16_lasso_solve(solver, &(ac_code_block){&atoms, samples, .lengths = lengths});
 
     size_t solved = 0;
     double worst = 0;
