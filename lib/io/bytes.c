@@ -11,7 +11,7 @@
 
 enum { BLOCKS = 4, STRIDE = BLOCKS * sizeof(__m128i), SHORTEST_FOLDED = 4 * STRIDE };
 
-/* `size` is a multiple of STRIDE. Every CPU with AVX2 has these products. */
+/* `size` is a multiple of STRIDE. */
 __attribute__((target("avx2,pclmul"))) static uint32_t fold(uint32_t so_far, const __m128i *data,
                                                             size_t size) {
     /* x^(512 - 32) and x^(512 + 32) mod P, with their bits reflected, for a block's two halves */
@@ -32,7 +32,8 @@ __attribute__((target("avx2,pclmul"))) static uint32_t fold(uint32_t so_far, con
 uint32_t ac_checksum(uint32_t so_far, const void *bytes, size_t size) {
     size_t folded = 0;
 #if AC_X86
-    if (size >= SHORTEST_FOLDED && ac_code_in_use() != AC_PLAIN_CODE) {
+    if (size >= SHORTEST_FOLDED && ac_code_in_use() != AC_PLAIN_CODE &&
+        __builtin_cpu_supports("pclmul")) {
         folded = size - size % STRIDE;
         so_far = fold(so_far, bytes, folded);
     }
