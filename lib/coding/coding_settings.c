@@ -55,7 +55,19 @@ static const ac_field fields[] = {
      .help = "A file of ones and zeros with a column for each atom, which says what a stepwise "
              "code may use. It has one row for all samples, or a row for each"},
 };
-const ac_section ac_coding_section = AC_SECTION(fields);
+
+/* A model's settings may have a part that only its own method or error can use. */
+static void drop_obsolete_settings(ac_config *config) {
+    ac_coding_settings settings = {0};
+    ac_config_read(config, &ac_coding_section, &settings);
+    json_t *adopted = config->adopted;
+    if (settings.error == 0 &&
+        json_integer_value(json_object_get(adopted, "coding.k")) == AC_MAX_ATOMS)
+        json_object_del(adopted, "coding.k"); /* ac_lift_default_k() put it there */
+    json_object_del(adopted, settings.method->uses_noise ? "coding.error" : "coding.noise_model");
+}
+
+const ac_section ac_coding_section = {fields, AC_COUNT(fields), drop_obsolete_settings};
 
 void ac_lift_default_k(ac_config *config) {
     if (!json_is_null(ac_config_get(config, "coding.error")) &&

@@ -44,9 +44,8 @@ bool ac_config_add_former_values(ac_config *config, ac_error *error) {
 
 /* Text stands as it was typed, so that *weight is no alias and #id is no comment. Quotes and null
  * keep their meaning. */
-static bool is_bare_text(const ac_field *field, const char *value) {
-    return field && ac_field_holds_text(field) && !strchr("'\"", *value) &&
-           ac_find_word(AC_WORDS("~", "null", "Null", "NULL"), value) < 0;
+static bool is_bare_text(const char *value) {
+    return !strchr("'\"", *value) && ac_find_word(AC_WORDS("~", "null", "Null", "NULL"), value) < 0;
 }
 
 bool ac_config_override(ac_config *config, const char *key, const char *value, ac_keys allowed,
@@ -57,8 +56,11 @@ bool ac_config_override(ac_config *config, const char *key, const char *value, a
     if (!ac_buffer_check(&typed, error))
         return false;
     const char *text = ac_trim(typed.data);
-    if (is_bare_text(ac_schema_find(config->schema, key), text))
+    const ac_field *field = ac_schema_find(config->schema, key);
+    if (field && ac_field_holds_text(field) && is_bare_text(text))
         ac_json_set_text(values, key, text);
+    else if (field && field->type == AC_TEXTS_FIELD && *text != '[' && is_bare_text(text))
+        json_object_set_new(values, key, json_pack("[s]", text));
     else if (!ac_schema_parse(config->schema, key, value, strlen(value), values, error))
         return false;
     const char *name;
@@ -114,6 +116,9 @@ bool ac_config_adopt(ac_config *config, const json_t *stored, ac_keys keys, ac_e
                                ac_buffer_text(&difference));
         }
     }
+    for (ac_schema section = config->schema; *section; section++)
+        if ((*section)->after_adopting)
+            (*section)->after_adopting(config);
     return true;
 }
 

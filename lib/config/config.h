@@ -5,7 +5,7 @@
 
 #include "config/schema.h"
 
-typedef struct {
+typedef struct ac_config {
     ac_schema schema;
     json_t *presets, *adopted, *from_files, *overrides; /* objects by full key */
 } ac_config;

@@ -65,6 +65,7 @@ void ac_field_store(const ac_field *field, json_t *value, void *settings) {
         json_array_foreach (value, index, item)
             ((ac_numbers *)place)->values[index] = json_number_value(item);
         break;
+    case AC_TEXTS_FIELD:
     case AC_GRID_FIELD:
     case AC_NUMBER_MAP_FIELD:
     case AC_TEXT_MAP_FIELD:
@@ -81,6 +82,8 @@ void ac_field_describe(const ac_field *field, ac_buffer *out) {
         ac_buffer_printf(out, "true or false");
     } else if (ac_field_holds_text(field) || (is_text_map && !field->choices)) {
         ac_buffer_printf(out, "text");
+    } else if (field->type == AC_TEXTS_FIELD) {
+        ac_buffer_printf(out, "text, or a list of texts");
     } else if (field->type == AC_GRID_FIELD) {
         ac_buffer_printf(out, "a map of keys, each to a list of its values");
     } else if (ac_field_is_choice(field) || is_text_map) {
@@ -133,6 +136,7 @@ json_t *ac_field_parse_scalar(const ac_field *field, const char *text) {
         return find_choice(field, text) != SIZE_MAX ? json_string(text) : NULL;
     case AC_TEXT_FIELD:
     case AC_PATH_FIELD:
+    case AC_TEXTS_FIELD:
         return json_string(text);
     case AC_TEXT_MAP_FIELD:
         return !field->choices || find_choice(field, text) != SIZE_MAX ? json_string(text) : NULL;

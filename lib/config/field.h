@@ -28,6 +28,7 @@ typedef enum {
     AC_PATH_FIELD,       /* the same, naming a file that is read */
     AC_COUNTS_FIELD,     /* ac_counts */
     AC_NUMBERS_FIELD,    /* ac_numbers */
+    AC_TEXTS_FIELD,      /* json_t *, an array of strings that may be empty, owned by the config */
     AC_NUMBER_MAP_FIELD, /* json_t *, an object of numbers, owned by the config */
     AC_TEXT_MAP_FIELD,   /* the same, of strings, which must be among `choices` if there are any */
     AC_GRID_FIELD,       /* json_t *, an object that gives other keys an array of values each */
@@ -49,8 +50,8 @@ typedef struct {
     const char *const *choices;
     const char *help;
     ac_entry (*entries)(size_t index);
-    /* For a key whose default changed what earlier releases did: the value that does as they did.
-     */
+    /* If the key's default differs from what earlier releases did: the value that keeps their
+     * behaviour. */
     const char *former;
 } ac_field;
 
@@ -65,14 +66,18 @@ static inline bool ac_field_holds_text(const ac_field *field) {
 /* Whether the field names a file of weights that training starts from. */
 bool ac_field_names_start(const ac_field *field);
 
+struct ac_config;
+
 /* The keys that fill one settings struct. */
 typedef struct {
     const ac_field *fields;
     size_t count;
+    /* May be NULL. Drops the adopted values that the user's own settings have made obsolete. */
+    void (*after_adopting)(struct ac_config *config);
 } ac_section;
 
 #define AC_SECTION(fields)                                                                         \
-    { fields, AC_COUNT(fields) }
+    { fields, AC_COUNT(fields), NULL }
 
 /* Stores a validated value in its place in `settings`. Null leaves that place as it is. */
 void ac_field_store(const ac_field *field, json_t *value, void *settings);

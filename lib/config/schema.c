@@ -102,9 +102,10 @@ static json_t *read_list(const reading *state, const yaml_node_t *node, ac_error
         return json_string(ac_yaml_text(node));
     bool single = node->type != YAML_SEQUENCE_NODE;
     size_t length = single ? 1 : ac_yaml_length(node);
-    if (length == 0 || length > AC_LIST_LIMIT) {
-        ac_error_set(error, AC_BAD_USAGE, "%s takes 1 to %d values, not %zu", state->field->key,
-                     AC_LIST_LIMIT, length);
+    size_t least = state->field->type == AC_TEXTS_FIELD ? 0 : 1;
+    if (length < least || length > AC_LIST_LIMIT) {
+        ac_error_set(error, AC_BAD_USAGE, "%s takes %zu to %d values, not %zu", state->field->key,
+                     least, AC_LIST_LIMIT, length);
         fail_at(state, node, error);
         return NULL;
     }
@@ -173,6 +174,7 @@ static json_t *read_value(const reading *state, yaml_node_t *node, ac_error *err
     switch (state->field->type) {
     case AC_COUNTS_FIELD:
     case AC_NUMBERS_FIELD:
+    case AC_TEXTS_FIELD:
         return read_list(state, node, error);
     case AC_GRID_FIELD:
     case AC_NUMBER_MAP_FIELD:
