@@ -11,6 +11,7 @@ enum { AC_BLOCK_ROWS = 96 };
 typedef struct {
     size_t samples, nonzeros;
     size_t unconverged;    /* samples whose code may be more than 1% from the best objective */
+    size_t by_shortcut;    /* samples that the lasso solved in 16 bits */
     double length_sum;     /* of the samples */
     double largest_lambda; /* the least lambda that makes all codes zero; valid only if they are */
 } ac_coding_totals;

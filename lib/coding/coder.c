@@ -12,11 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Several parts for each thread keep all busy, also when one CPU is slower. */
+/* Parts of the input for each thread; several of them balance the load. */
 enum { PARTS = 16 };
-
-/* The most rows from which the noise is estimated. */
-enum { CALIBRATION_ROWS = 1024 };
 
 /* Below this share of the samples' length, lambda leaves codes as dense as they can be. */
 #define TINY_LAMBDA 1e-3
@@ -247,7 +244,7 @@ static bool require_noise(ac_coder *coder, ac_matrix samples, ac_error *error) {
     if (!coder->needs_noise || samples.rows == 0)
         return true;
     ac_calibration task = {&coder->settings, &coder->atoms,
-                           ac_row_range(samples, 0, CALIBRATION_ROWS), encode_on_trial, coder};
+                           ac_row_range(samples, 0, AC_CALIBRATION_ROWS), encode_on_trial, coder};
     coder->needs_noise = !coder->settings.method->estimate_noise(&task, error);
     return !coder->needs_noise;
 }
@@ -269,10 +266,13 @@ bool ac_coder_check_weights(const ac_coder *coder, size_t sample_count, ac_error
                    key, rows, sample_count);
 }
 
-bool ac_coder_encode_parallel(ac_coder *coder, ac_matrix samples, ac_csr *codes, ac_error *error) {
-    if (!ac_coder_check_weights(coder, samples.rows, error) ||
-        !require_noise(coder, samples, error))
+bool ac_coder_encode_chunk(ac_coder *coder, ac_matrix samples, size_t first, ac_csr *codes,
+                           ac_error *error) {
+    ac_csr_clear(codes);
+    if (!require_noise(coder, samples, error))
         return false;
+    if (coder->threads == 1 || samples.rows <= AC_BLOCK_ROWS)
+        return encode_rows(coder, 0, samples, first, codes, error);
     size_t share = ac_round_up(samples.rows / (PARTS * (size_t)coder->threads) + 1, AC_BLOCK_ROWS);
     size_t parts = (samples.rows + share - 1) / share;
     const int *cancel_flag = ac_cancel_flag();
@@ -280,14 +280,14 @@ bool ac_coder_encode_parallel(ac_coder *coder, ac_matrix samples, ac_csr *codes,
 #pragma omp parallel for schedule(dynamic) num_threads(coder->threads)
     for (size_t part = 0; part < parts; part++) {
         ac_csr *own = &coder->workspaces[part / PARTS].parts[part % PARTS];
-        ac_csr filling = *own; /* neighbouring parts share a line of the cache */
+        ac_csr filling = *own; /* a local copy avoids false sharing between parts */
         ac_error failure;
         ac_csr_clear(&filling);
         const int *own_flag = ac_cancel_flag();
         ac_watch_cancel_flag(cancel_flag);
         if (!ac_coder_encode(coder, omp_get_thread_num(),
-                             ac_row_range(samples, part * share, share), part * share, &filling,
-                             &failure)) {
+                             ac_row_range(samples, part * share, share), first + part * share,
+                             &filling, &failure)) {
 #pragma omp critical
             {
                 ok = false;
@@ -297,10 +297,14 @@ bool ac_coder_encode_parallel(ac_coder *coder, ac_matrix samples, ac_csr *codes,
         ac_watch_cancel_flag(own_flag);
         *own = filling;
     }
-    ac_csr_clear(codes);
     for (size_t part = 0; ok && part < parts; part++)
         ok = ac_csr_append(codes, &coder->workspaces[part / PARTS].parts[part % PARTS], error);
     return ok;
+}
+
+bool ac_coder_encode_parallel(ac_coder *coder, ac_matrix samples, ac_csr *codes, ac_error *error) {
+    return ac_coder_check_weights(coder, samples.rows, error) &&
+           ac_coder_encode_chunk(coder, samples, 0, codes, error);
 }
 
 ac_coding_totals ac_coder_totals(const ac_coder *coder) {
@@ -310,6 +314,7 @@ ac_coding_totals ac_coder_totals(const ac_coder *coder) {
         sum.samples += part->samples;
         sum.nonzeros += part->nonzeros;
         sum.unconverged += part->unconverged;
+        sum.by_shortcut += part->by_shortcut;
         sum.length_sum += part->length_sum;
         sum.largest_lambda = fmax(sum.largest_lambda, part->largest_lambda);
     }

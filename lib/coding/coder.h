@@ -24,6 +24,9 @@ bool ac_coder_set_weights(ac_coder *coder, ac_matrix weights, ac_error *error);
 /* The same for the candidates of stepwise codes. */
 bool ac_coder_set_candidates(ac_coder *coder, ac_matrix candidates, ac_error *error);
 
+/* The most rows from which the noise is estimated. */
+enum { AC_CALIBRATION_ROWS = 1024 };
+
 /* Whether the next call will first estimate the noise from its samples. No other call may run
  * beside that one. The estimate holds until the atoms change, or until ac_coder_forget_noise(). */
 bool ac_coder_needs_noise(const ac_coder *coder);
@@ -41,11 +44,16 @@ bool ac_coder_encode(ac_coder *coder, int thread, ac_matrix samples, size_t firs
 /* Fails if each sample has its own weights or candidates, and there are not this many. */
 bool ac_coder_check_weights(const ac_coder *coder, size_t sample_count, ac_error *error);
 
-/* Replaces `codes` with those of the whole input, using all threads. */
+/* Replaces `codes` with those of the samples from place `first` of the input on. It uses all
+ * threads, but codes a single block of AC_BLOCK_ROWS on the calling one. Chunks that start at
+ * multiples of that give the same bits as one call. */
+bool ac_coder_encode_chunk(ac_coder *coder, ac_matrix samples, size_t first, ac_csr *codes,
+                           ac_error *error);
+
+/* The same for the whole input. */
 bool ac_coder_encode_parallel(ac_coder *coder, ac_matrix samples, ac_csr *codes, ac_error *error);
 
 /* Totals since the coder was made. */
-
 ac_coding_totals ac_coder_totals(const ac_coder *coder);
 
 /* Warns about unconverged samples, and if every code was zero. */

@@ -87,10 +87,10 @@ static void solve_on_gram(ac_lasso_problem *problem, const ac_atoms *atoms) {
     problem->converged = false;
 }
 
-static void note_largest_lambda(const ac_lasso_problem *problem, ac_code_block *block) {
+static void note_largest_lambda(const lasso_solver *solver, ac_code_block *block, size_t row) {
     for (size_t j = 0; j < block->atoms->units.rows; j++) {
-        float correlation = problem->correlations[j];
-        float size = problem->nonnegative ? correlation : fabsf(correlation);
+        float correlation = ac_row(block->correlations, row)[j];
+        float size = solver->settings->nonnegative ? correlation : fabsf(correlation);
         /* With fmax() here, GCC 12 crashes on arm64. */
         double lambda = (double)size * block->atoms->lengths[j];
         if (block->atoms->weights)
@@ -113,7 +113,7 @@ static bool finish(lasso_solver *solver, ac_lasso_problem *problem, double lambd
     }
     const ac_active_set *code = &problem->code;
     if (code->count == 0 && block->totals->nonzeros == 0)
-        note_largest_lambda(problem, block);
+        note_largest_lambda(solver, block, row);
     return ac_block_add_code(
         block, (ac_unit_code){code->count, code->atoms, code->weights, problem->converged}, error);
 }
@@ -136,20 +136,14 @@ static bool solve_with_gram(lasso_solver *solver, ac_code_block *block, ac_error
     return true;
 }
 
-/* While every code is zero, the largest useful lambda is noted, which takes float correlations. */
-static bool is_left_over(ac_unit_code code, bool all_were_zero) {
-    return !code.converged || (code.count == 0 && all_were_zero);
-}
-
 static bool solve_by_shortcut(lasso_solver *solver, ac_code_block *block, ac_error *error) {
     const ac_unit_code *codes = ac_int16_lasso_solve(solver->shortcut, block);
-    bool all_were_zero = block->totals->nonzeros == 0;
     double lengths[AC_BLOCK_ROWS] = {0};
     ac_code_block rest = *block;
     rest.samples = ac_row_range(solver->left_over, 0, 0);
     rest.lengths = lengths;
     for (size_t row = 0; row < block->samples.rows; row++) {
-        if (!is_left_over(codes[row], all_were_zero))
+        if (codes[row].converged)
             continue;
         lengths[rest.samples.rows] = block->lengths[row];
         memcpy(ac_row(solver->left_over, rest.samples.rows++), ac_row(block->samples, row),
@@ -158,11 +152,17 @@ static bool solve_by_shortcut(lasso_solver *solver, ac_code_block *block, ac_err
     if (rest.samples.rows)
         ac_block_correlate(&rest);
     for (size_t row = 0, next = 0; row < block->samples.rows; row++) {
-        bool ok = is_left_over(codes[row], all_were_zero)
-                      ? solve_row_with_gram(solver, &rest, next++, error)
-                      : ac_block_add_code(block, codes[row], error);
+        bool ok = codes[row].converged ? ac_block_add_code(block, codes[row], error)
+                                       : solve_row_with_gram(solver, &rest, next++, error);
         if (!ok)
             return false;
+    }
+    block->totals->by_shortcut += block->samples.rows - rest.samples.rows;
+    /* The totals depend on the thread, so they must not decide how any code is found. */
+    if (block->totals->nonzeros == 0) {
+        ac_block_correlate(block);
+        for (size_t row = 0; row < block->samples.rows; row++)
+            note_largest_lambda(solver, block, row);
     }
     return true;
 }

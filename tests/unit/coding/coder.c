@@ -1,9 +1,9 @@
 #include "coding/coder.h"
 #include "base/threads.h"
+#include "code_level.h"
 #include "coding/lasso_method.h"
 #include "coding/pursuit.h"
 #include "coding/support.h"
-#include "linalg/cpu.h"
 
 static ac_coding_settings lasso(double lambda) {
     return (ac_coding_settings){&ac_lasso_method, .lambda = lambda};
@@ -14,7 +14,7 @@ static ac_coding_settings pursuit(bool by_gain, size_t k) {
 }
 
 REPEATED_TEST(lasso_satisfies_kkt_without_a_gram_matrix, 6) {
-    ac_limit_code(round % AC_CODE_LEVELS);
+    use_code_level(round % AC_CODE_LEVELS);
     size_t cols = (size_t[]){3, 12, 40}[round / 2];
     ac_coding_settings settings = lasso(round == 3 ? 0.005 : 0.1);
     settings.nonnegative = round % 2;
@@ -27,7 +27,7 @@ REPEATED_TEST(lasso_satisfies_kkt_without_a_gram_matrix, 6) {
 }
 
 REPEATED_TEST(lasso_satisfies_kkt_at_random_sizes, 40) {
-    ac_limit_code(round % AC_CODE_LEVELS);
+    use_code_level(round % AC_CODE_LEVELS);
     size_t cols = 1 + ac_random_below(&rng, round < 16 ? 4 : 50);
     ac_coding_settings settings = lasso(pow(10, -0.3 - 2.5 * ac_random_uniform(&rng)));
     settings.nonnegative = round % 4 >= 2;
@@ -130,7 +130,7 @@ static float *plain_pursuit(ac_matrix atoms, const float *sample, bool by_gain, 
 
 /* The last two rounds have too many atoms for a Gram matrix. */
 REPEATED_TEST(pursuit_matches_the_plain_one, 10) {
-    ac_limit_code(round % AC_CODE_LEVELS);
+    use_code_level(round % AC_CODE_LEVELS);
     ac_matrix atoms = random_matrix((round < 8 ? 37 : 4096) + 19 * (size_t)round, 21);
     ac_matrix samples = random_matrix(round < 8 ? 20 : 3, 21);
     ac_matrix codes = encode(pursuit(round & 1, 7), atoms, samples);
@@ -194,7 +194,7 @@ REPEATED_TEST(pursuit_fits_as_well_with_its_shortcut, 16) {
     memcpy(samples.data, atoms.data, 20 * sizeof(float[COLS]));
     ac_coding_settings settings = pursuit(round % 2, round & 2 ? AC_MAX_ATOMS : 12);
     settings.error = round & 2 ? 0.003 * round : 0;
-    ac_limit_code(AC_AVX2_CODE);
+    use_code_level(AC_AVX2_CODE);
     ac_matrix codes = encode(settings, atoms, samples);
     ac_limit_code(AC_PLAIN_CODE);
     ac_matrix expected = encode(settings, atoms, samples);

@@ -1,9 +1,9 @@
 /* The shortcut in 16 bits: its products against double, and its codes against the KKT conditions.
  */
 #include "coding/int16_lasso.h"
+#include "code_level.h"
 #include "coding/lasso_method.h"
 #include "coding/support.h"
-#include "linalg/cpu.h"
 #include "linalg/vector.h"
 
 /* Atoms and samples with a common direction, as SIFT has. */
@@ -16,6 +16,20 @@ static ac_matrix alike_rows(size_t count, size_t cols, float likeness) {
     return rows;
 }
 
+/* Chooses the round's instructions, and returns whether they should have the shortcut. It asks the
+ * CPU and not the library, so that a shortcut which is switched off fails the tests. */
+static bool expects_shortcut(int round) {
+    ac_code_level level = round % 2 ? AC_AVX2_CODE : AC_AVX512_CODE;
+    use_code_level(level);
+#if AC_X86
+    if (ac_code_in_use() == AC_AVX512_CODE && !__builtin_cpu_supports("avx512vnni")) {
+        skip_code_level(level);
+        ac_limit_code(AC_AVX2_CODE);
+    }
+#endif
+    return ac_code_in_use() != AC_PLAIN_CODE;
+}
+
 static ac_atoms int16_atoms_of(ac_matrix rows, double lambda) {
     ac_atoms atoms = ac_atoms_new(&pool, rows.rows, rows.cols, 0);
     atoms.int16 = ac_int16_atoms_new(&pool, rows.rows, atoms.padded, rows.cols);
@@ -25,13 +39,13 @@ static ac_atoms int16_atoms_of(ac_matrix rows, double lambda) {
 }
 
 REPEATED_TEST(int16_correlations_are_within_their_bound, 8) {
-    ac_limit_code(round % 2 ? AC_AVX2_CODE : AC_AVX512_CODE);
+    if (!expects_shortcut(round))
+        return;
     ac_matrix rows = alike_rows(192 + ac_random_below(&rng, 70), 1 + ac_random_below(&rng, 200),
                                 round < 4 ? 0 : 1e6F);
     ac_atoms atoms = int16_atoms_of(rows, 0.1);
     const ac_int16_atoms *int16 = &atoms.int16;
-    if (int16->padded == 0)
-        return; /* this CPU has no shortcut */
+    ck_assert_uint_ge(int16->padded, rows.rows);
     size_t width = int16->units.cols;
     int16_t *vectors = AC_NEW(&pool, int16_t, AC_INT16_GROUP * width);
     int16_t *products = AC_NEW(&pool, int16_t, AC_INT16_GROUP * int16->padded);
@@ -53,7 +67,8 @@ REPEATED_TEST(int16_correlations_are_within_their_bound, 8) {
 
 /* No other solver stands behind the shortcut here, so it cannot pass by giving up. */
 REPEATED_TEST(the_shortcut_solves_nearly_all_usual_samples_exactly, 24) {
-    ac_limit_code(round % 2 ? AC_AVX2_CODE : AC_AVX512_CODE);
+    if (!expects_shortcut(round))
+        return;
     size_t cols = 20 + ac_random_below(&rng, 120);
     float likeness = (float)(round / 2 % 3);
     ac_matrix rows = alike_rows(192 + ac_random_below(&rng, 400), cols, likeness);
@@ -62,8 +77,7 @@ REPEATED_TEST(the_shortcut_solves_nearly_all_usual_samples_exactly, 24) {
     bool nonnegative = round >= 12;
     ac_atoms atoms = int16_atoms_of(rows, lambda);
     ac_int16_lasso *solver = ac_int16_lasso_new(&pool, &atoms, nonnegative);
-    if (!solver)
-        return; /* this CPU has no shortcut */
+    ck_assert_ptr_nonnull(solver);
     double lengths[AC_BLOCK_ROWS];
     for (size_t i = 0; i < samples.rows; i++)
         lengths[i] = ac_norm(ac_row(samples, i), cols);
@@ -90,10 +104,15 @@ REPEATED_TEST(the_shortcut_solves_nearly_all_usual_samples_exactly, 24) {
     }
     ck_assert_double_le(worst, 1e-6);
     ck_assert_uint_ge(solved, samples.rows * 9 / 10);
+
+    expect_optimal(
+        (ac_coding_settings){&ac_lasso_method, .lambda = lambda, .nonnegative = nonnegative}, rows,
+        samples);
+    ck_assert_uint_eq(totals.by_shortcut, solved);
 }
 
 REPEATED_TEST(awkward_atoms_and_samples_still_get_exact_codes, 16) {
-    ac_limit_code(round % 2 ? AC_AVX2_CODE : AC_AVX512_CODE);
+    bool has_shortcut = expects_shortcut(round);
     size_t cols = (size_t[]){2, 9, 33, 70}[round / 2 % 4];
     ac_matrix atoms = alike_rows(260, cols, 1);
     ac_matrix samples = alike_rows(120, cols, 0.5F);
@@ -109,4 +128,34 @@ REPEATED_TEST(awkward_atoms_and_samples_still_get_exact_codes, 16) {
     memcpy(samples.data, ac_row(atoms, 120), cols * sizeof(float));
     ac_coding_settings settings = {&ac_lasso_method, .lambda = 0.1, .nonnegative = round >= 8};
     expect_optimal(settings, atoms, samples);
+    ck_assert(has_shortcut == (totals.by_shortcut > 0));
+}
+
+/* Most codes are zero and the others are left to float32. With rows this long, the last bits of a
+ * product depend on how many rows are in it. */
+TEST(codes_do_not_depend_on_which_thread_met_the_first_nonzero_code) {
+    ac_matrix atoms = random_units(256, 2048);
+    ac_matrix samples = random_units(288, 2048);
+    for (size_t i = 0; i < samples.rows; i++)
+        ac_scale(ac_row(samples, i), i % 48 ? 0.1F : 10, samples.cols);
+    ac_coding_settings settings = {&ac_lasso_method, .lambda = 0.15};
+    ac_matrix together = encode(settings, atoms, samples);
+    ck_assert_uint_gt(totals.nonzeros, 0);
+    for (size_t first = 0; first < samples.rows; first += AC_BLOCK_ROWS) {
+        ac_matrix by_new_thread =
+            encode(settings, atoms, ac_row_range(samples, first, AC_BLOCK_ROWS));
+        ck_assert(largest_difference(by_new_thread.data, ac_row(together, first),
+                                     ac_matrix_size(by_new_thread)) == 0);
+    }
+}
+
+TEST(the_shortcut_still_finds_the_largest_useful_lambda) {
+    ac_matrix atoms = random_units(200, 9);
+    ac_matrix samples = random_units(20, 9);
+    encode((ac_coding_settings){&ac_lasso_method, .lambda = 1.5}, atoms, samples);
+    double largest = 0;
+    for (size_t i = 0; i < samples.rows * atoms.rows; i++)
+        largest = fmax(largest, fabs(plain_dot(ac_row(samples, i / atoms.rows),
+                                               ac_row(atoms, i % atoms.rows), 9)));
+    NEAR(totals.largest_lambda, largest, 1e-6);
 }

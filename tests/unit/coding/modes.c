@@ -1,10 +1,10 @@
 /* The coding modes against their optimality conditions, in double and from the atoms themselves. */
 #include "base/threads.h"
+#include "code_level.h"
 #include "coding/coder.h"
 #include "coding/lasso_method.h"
 #include "coding/pursuit.h"
 #include "coding/support.h"
-#include "linalg/cpu.h"
 
 /* Atoms of lengths between 0.5 and 2. */
 static ac_matrix uneven_atoms(size_t count, size_t cols) {
@@ -41,7 +41,7 @@ static double observed_count(const float *sample, size_t cols) {
 }
 
 REPEATED_TEST(the_lasso_is_optimal_with_any_mix_of_ridge_weights_signs_and_gaps, 48) {
-    ac_limit_code(round % AC_CODE_LEVELS);
+    use_code_level(round % AC_CODE_LEVELS);
     size_t cols = 2 + ac_random_below(&rng, 30);
     ac_matrix atoms = uneven_atoms(2 + ac_random_below(&rng, 150), cols);
     ac_matrix samples = random_units(40, cols);
@@ -87,7 +87,7 @@ static double implied_lambda(ac_matrix atoms, const float *sample, const float *
 
 /* A code has the least L1 norm for its residual if it solves the lasso for some lambda. */
 REPEATED_TEST(the_lasso_to_an_error_has_the_least_norm_that_reaches_it, 34) {
-    ac_limit_code(round % AC_CODE_LEVELS);
+    use_code_level(round % AC_CODE_LEVELS);
     size_t cols = 8 + ac_random_below(&rng, 20);
     ac_matrix atoms = uneven_atoms(round >= 32 ? 4200 : 6 * cols + ac_random_below(&rng, 99), cols);
     ac_matrix samples = random_units(round >= 32 ? 6 : 30, cols);
@@ -128,7 +128,7 @@ TEST(an_error_beyond_reach_gives_the_least_squares_fit) {
 /* The weights are positive and are the least squares fit on their atoms. If there are fewer than
  * k, no further atom would help. */
 REPEATED_TEST(non_negative_pursuit_ends_at_an_nnls_fit, 26) {
-    ac_limit_code(round % AC_CODE_LEVELS);
+    use_code_level(round % AC_CODE_LEVELS);
     size_t cols = 3 + ac_random_below(&rng, 20);
     ac_matrix atoms = uneven_atoms(round >= 24 ? 4200 : 30 + ac_random_below(&rng, 100), cols);
     ac_matrix samples = random_units(60, cols);
@@ -160,7 +160,7 @@ REPEATED_TEST(non_negative_pursuit_ends_at_an_nnls_fit, 26) {
 }
 
 REPEATED_TEST(a_code_with_gaps_is_that_of_the_observed_columns_alone, 12) {
-    ac_limit_code(round % AC_CODE_LEVELS);
+    use_code_level(round % AC_CODE_LEVELS);
     const ac_coding_settings choices[] = {{&ac_omp_method, .k = 4},
                                           {&ac_ormp_method, .k = 4},
                                           {&ac_ormp_method, .k = 50, .error = 0.1},

@@ -1,7 +1,7 @@
 /* Lasso codes where float32 is not enough, against a plain solver in higher precision. */
+#include "code_level.h"
 #include "coding/coder.h"
 #include "coding/lasso_method.h"
-#include "linalg/cpu.h"
 #include "support.h"
 
 enum { MAX_ATOMS = 7, MAX_COLS = 16 };
@@ -96,7 +96,7 @@ static double random_power_of_ten(double low, double high) {
 }
 
 REPEATED_TEST(codes_are_optimal_or_counted_at_any_coherence_scale_and_lambda, 12) {
-    ac_limit_code(round % AC_CODE_LEVELS);
+    use_code_level(round % AC_CODE_LEVELS);
     size_t unconverged = 0;
     for (int trial = 0; trial < 40; trial++) {
         size_t cols = 2 + ac_random_below(&rng, 7);

@@ -1,6 +1,6 @@
 #include "diversity/admm.h"
+#include "code_level.h"
 #include "diversity/pair_step.h"
-#include "linalg/cpu.h"
 #include "linalg/vector.h"
 #include "support.h"
 
@@ -27,7 +27,7 @@ static void update_by_definition(ac_pair pair, ac_matrix units, float tau, float
 }
 
 REPEATED_TEST(multipliers_and_pulls_follow_their_definition, 9) {
-    ac_limit_code((ac_code_level)(round % 3));
+    use_code_level(round % 3);
     float tau = (float[]){0, 0.15F, 0.6F}[round / 3];
     float rho = 0.3F;
     AC_SCOPED(ac_admm_free) ac_admm admm = {0};

@@ -1,6 +1,6 @@
 #include "diversity/separate.h"
+#include "code_level.h"
 #include "diversity/coherence.h"
-#include "linalg/cpu.h"
 #include "support.h"
 
 static void expect_separated(ac_matrix rows, double tau) {
@@ -24,7 +24,7 @@ REPEATED_TEST(coherence_matches_the_plain_one_at_any_scale, 6) {
 }
 
 REPEATED_TEST(random_rows_come_to_obey_tau, 24) {
-    ac_limit_code(round % AC_CODE_LEVELS);
+    use_code_level(round % AC_CODE_LEVELS);
     size_t cols = 4 + ac_random_below(&rng, 40);
     size_t count = 2 + ac_random_below(&rng, 3 * cols);
     ac_matrix rows = random_matrix(count, cols);

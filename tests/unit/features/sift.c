@@ -1,5 +1,5 @@
 #include "features/sift.h"
-#include "linalg/cpu.h"
+#include "code_level.h"
 #include "support.h"
 
 #include <vl/dsift.h>

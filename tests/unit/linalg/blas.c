@@ -1,6 +1,6 @@
 #include "linalg/blas.h"
 #include "base/threads.h"
-#include "linalg/cpu.h"
+#include "code_level.h"
 #include "support.h"
 
 static double entry(ac_factor factor, size_t row, size_t column) {
@@ -31,7 +31,7 @@ REPEATED_TEST(parallel_products_match_plain_sums, 8) {
 
 /* Rows are wider than what is used of them, and what lies between must stay. */
 REPEATED_TEST(every_kernel_matches_blas_at_random_sizes, 90) {
-    ac_limit_code(round % AC_CODE_LEVELS);
+    use_code_level(round % AC_CODE_LEVELS);
     size_t rows = 1 + ac_random_below(&rng, round % 5 ? 30 : 800);
     size_t cols = 1 + ac_random_below(&rng, 200);
     size_t depth = 1 + ac_random_below(&rng, 300);

@@ -1,5 +1,5 @@
 #include "linalg/int16_rows.h"
-#include "linalg/cpu.h"
+#include "code_level.h"
 #include "support.h"
 
 enum { ROWS = 11 };
@@ -19,7 +19,7 @@ static ac_matrix awkward_units(size_t cols) {
 }
 
 REPEATED_TEST(dot_products_are_within_their_bound, 12) {
-    ac_limit_code((ac_code_level)(round % 3));
+    use_code_level(round % 3);
     size_t cols = (size_t[]){2, 33, 1024, 5000}[round / 3];
     ac_matrix units = awkward_units(cols);
     ac_int16_rows rounded = ac_int16_rows_new(&pool, ROWS, cols);

@@ -1,7 +1,7 @@
 /* The operators of the residual network, and the whole of it. */
 #include "base/threads.h"
+#include "code_level.h"
 #include "gradient_check.h"
-#include "linalg/cpu.h"
 #include "networks/wide_resnet.h"
 #include "nn/arrange.h"
 #include "nn/losses.h"
@@ -59,7 +59,7 @@ REPEATED_TEST(convolutions_match_plain_sums, 12) {
     subject test = {0};
     AC_TAPE tape = {0};
     ac_set_threads(1 + round % 2);
-    ac_limit_code(round % AC_CODE_LEVELS);
+    use_code_level(round % AC_CODE_LEVELS);
     declare_conv(&test, shapes[round / 2]);
     ck_assert((test.conv.scheme == &ac_winograd_scheme) == (round < 6));
     OK(ac_parameters_allocate(&test.parameters, false, &failure));

@@ -1,5 +1,5 @@
 #include "nn/pointwise.h"
-#include "linalg/cpu.h"
+#include "code_level.h"
 #include "support.h"
 #include "train/settings.h"
 
@@ -11,7 +11,7 @@ static ac_value *input_of(ac_tape *tape, ac_matrix values) {
 }
 
 REPEATED_TEST(activations_match_libm, AC_CODE_LEVELS) {
-    ac_limit_code(round);
+    use_code_level(round);
     AC_TAPE tape = {0};
     ac_matrix x = random_matrix(1, 2000);
     for (size_t i = 0; i < x.cols; i++)
