@@ -73,7 +73,7 @@ static bool start_config(ac_config *config, ac_error *error) {
     bool ok = defaults.presets || ac_config_init(&defaults, ac_all_sections(), error);
     if (ok)
         *config = (ac_config){defaults.schema, json_incref(defaults.presets), json_object(),
-                              json_object(), json_object()};
+                              json_object(), .overrides = json_object()};
     else
         ac_config_free(&defaults);
     pthread_mutex_unlock(&lock);
