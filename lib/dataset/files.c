@@ -4,6 +4,7 @@
 #include "format/questions.h"
 #include "media/audio.h"
 #include "media/image_file.h"
+#include "media/tiff.h"
 
 #include <limits.h>
 #include <string.h>
@@ -30,14 +31,17 @@ bool ac_has_type_suffix(const ac_file_type *type, const char *path) {
     return false;
 }
 
+static bool is_regular_file(const char *path) {
+    struct stat status;
+    return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 bool ac_is_of_type(const ac_file_type *type, const char *path) {
     if (ac_has_type_suffix(type, path))
         return true;
-    struct stat status;
     ac_error ignored;
     size_t size;
-    AC_INPUT *input =
-        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? ac_input_open(path, &ignored) : NULL;
+    AC_INPUT *input = is_regular_file(path) ? ac_input_open(path, &ignored) : NULL;
     const char *head = input ? ac_input_peek(input, 256, &size, &ignored) : NULL;
     return head && type->matches(head, size);
 }
@@ -121,7 +125,11 @@ ac_reader *ac_single_file_open(ac_input *input, const char *path, const ac_file_
         return NULL;
     if (type == &question_files)
         reader->single = input;
-    return ac_reader_if(reader->single ||
+    /* A stack may not fit in memory, so it is opened again where that is possible. */
+    size_t size;
+    const char *head = ac_input_peek(input, 4, &size, error);
+    bool reopens = head && ac_tiff_matches(head, size) && is_regular_file(path);
+    return ac_reader_if(reader->single || reopens ||
                             ac_input_append_rest(input, &reader->bytes, MAX_FILE_BYTES, error),
                         &reader->base);
 }

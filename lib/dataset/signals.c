@@ -2,8 +2,6 @@
 
 #include "dataset/images.h"
 
-enum { MAX_CHANNELS = 16 };
-
 typedef struct {
     ac_reader base;
     ac_record whole; /* a single row */
@@ -40,11 +38,11 @@ static bool gather(whole_array *array, ac_reader *rows, ac_error *error) {
         return false;
     const ac_header *header = &rows->header;
     size_t channels = header->rank == 3 ? header->axes[2] : 1;
-    if (header->rank > 3 || channels > MAX_CHANNELS)
+    if (header->rank > 3 || channels > AC_MAX_CHANNELS)
         return ac_fail(error, AC_BAD_DATA,
                        "the array is not one signal; its axes must be samples, height x width, or "
                        "height x width x at most %d channels",
-                       MAX_CHANNELS);
+                       AC_MAX_CHANNELS);
     ac_shape shape = {whole->rows, whole->cols / channels, channels};
     if (shape.width == 1)
         shape = (ac_shape){1, whole->rows, channels};

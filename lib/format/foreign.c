@@ -39,8 +39,6 @@ static const foreign_format formats[] = {
      "compressed with xz", "unpack it, or pipe it through xzcat"},
     {SIGNATURE("\x28\xB5\x2F\xFD"), "compressed with zstd",
      "unpack it, or pipe it through zstdcat"},
-    {SIGNATURE("II*\0"), "a TIFF image", to_png},
-    {SIGNATURE("MM\0*"), "a TIFF image", to_png},
     {SIGNATURE("GIF87a"), "a GIF image", to_png},
     {SIGNATURE("GIF89a"), "a GIF image", to_png},
 };

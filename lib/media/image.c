@@ -20,6 +20,7 @@ static bool replace(ac_image *image, ac_image *with) {
     ac_image old = *image;
     *image = *with;
     image->white = old.white;
+    image->lost_transparency = old.lost_transparency;
     *with = old;
     return true;
 }
@@ -89,19 +90,15 @@ bool ac_image_resize(ac_image *image, size_t width, size_t height, ac_error *err
     return replace(image, &result);
 }
 
-static bool is_transposed(unsigned orientation) {
-    return orientation >= 5 && orientation <= 8;
-}
-
 bool ac_image_allocate_upright(ac_image *image, size_t width, size_t height, size_t channels,
                                unsigned orientation, ac_error *error) {
-    bool transposed = is_transposed(orientation);
+    bool transposed = ac_is_transposed(orientation);
     return ac_image_allocate(image, transposed ? height : width, transposed ? width : height,
                              channels, error);
 }
 
 void ac_image_place_row(ac_image *image, unsigned orientation, size_t row, const float *values) {
-    bool transposed = is_transposed(orientation);
+    bool transposed = ac_is_transposed(orientation);
     bool flip_x = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
     bool flip_y = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
     size_t stored_width = transposed ? image->height : image->width;

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-enum { AC_MAX_PIXELS = 1 << 28 };
+enum { AC_MAX_PIXELS = 1 << 28, AC_MAX_CHANNELS = 16 };
 
 /* Height x width x channels, from 0 for black to 1 for white. Zero-initialize to get an empty one;
  * reusing an image reuses its memory. */
@@ -28,11 +28,11 @@ static inline float *ac_pixel(const ac_image *image, size_t x, size_t y) {
     return image->pixels + (y * image->width + x) * image->channels;
 }
 
-/* For values that are as they were stored: the likeliest value of white, which is 1, 255 or 65535.
- * Noise may carry values to twice that. */
+/* Guesses the value of white in an unscaled image: 1, 255 or 65535, whichever is the first to reach
+ * half of the largest value. The margin allows for noise. */
 double ac_likely_white(const ac_image *image);
 
-/* Divides such values by that, and makes it the image's `white`. */
+/* Divides an unscaled image by ac_likely_white(), and records that as its `white`. */
 void ac_scale_to_white(ac_image *image);
 
 /* Sets the size, leaving the pixels undefined. */
@@ -50,12 +50,17 @@ bool ac_image_set_channels(ac_image *image, size_t channels, ac_error *error);
 /* Resamples, each new pixel being the mean of the area that it covers. */
 bool ac_image_resize(ac_image *image, size_t width, size_t height, ac_error *error);
 
-/* Sets the size for a picture that is stored in this size, with an EXIF orientation of 1 to 8. Any
- * other number counts as 1. */
+/* Whether an EXIF orientation swaps rows and columns. */
+static inline bool ac_is_transposed(unsigned orientation) {
+    return orientation >= 5 && orientation <= 8;
+}
+
+/* Allocates the upright form of a picture whose stored size and EXIF orientation are given. An
+ * orientation outside 1 to 8 counts as 1. */
 bool ac_image_allocate_upright(ac_image *image, size_t width, size_t height, size_t channels,
                                unsigned orientation, ac_error *error);
 
-/* Puts a stored row of such a picture where it belongs. */
+/* Copies a stored row to its place in the upright picture. */
 void ac_image_place_row(ac_image *image, unsigned orientation, size_t row, const float *values);
 
 /* Turns and flips an image stored with an EXIF orientation of 1 to 8. */

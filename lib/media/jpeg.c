@@ -5,6 +5,7 @@
 
 #include <setjmp.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <jpeglib.h>
@@ -21,6 +22,7 @@ typedef struct {
     jmp_buf escape;
     const unsigned char *bytes;
     size_t size;
+    ac_image_metadata *metadata;
     ac_error *error;
 } decoder;
 
@@ -49,11 +51,10 @@ static bool is_padding(const decoder *state, size_t count) {
 /* libjpeg only warns about damaged pixels and paints them gray, so warnings are errors, apart from
  * the oddities of cameras that leave the pixels whole. */
 static void on_message(j_common_ptr jpeg, int level) {
-
     int code = jpeg->err->msg_code;
     bool in_header = ((j_decompress_ptr)jpeg)->input_scan_number == 0;
     bool harmless = code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM ||
-                    code == JWRN_NOT_SEQUENTIAL ||
+                    code == JWRN_NOT_SEQUENTIAL || code == JWRN_BOGUS_ICC ||
                     (code == JWRN_EXTRANEOUS_DATA &&
                      (in_header || is_padding((decoder *)jpeg, (size_t)jpeg->err->msg_parm.i[0])));
     if (level < 0 && !harmless)
@@ -84,6 +85,21 @@ AC_VECTORIZED(convert_row,
               (const unsigned char *samples, bool is_cmyk, float *pixels, size_t count),
               (samples, is_cmyk, pixels, count))
 
+static void read_metadata(j_decompress_ptr jpeg, unsigned orientation,
+                          ac_image_metadata *metadata) {
+    JOCTET *profile;
+    unsigned size;
+    if (jpeg_read_icc_profile(jpeg, &profile, &size)) {
+        ac_buffer_append(&metadata->profile, profile, size);
+        free(profile);
+    }
+    if (jpeg->density_unit == 1 || jpeg->density_unit == 2)
+        metadata->resolution =
+            (ac_resolution){jpeg->X_density, jpeg->Y_density,
+                            jpeg->density_unit == 1 ? AC_PER_INCH : AC_PER_CENTIMETRE};
+    ac_turn_resolution(&metadata->resolution, orientation);
+}
+
 static bool decode(decoder *state, ac_image *image, const void *bytes, size_t size,
                    size_t channels) {
     j_decompress_ptr jpeg = &state->jpeg;
@@ -92,11 +108,13 @@ static bool decode(decoder *state, ac_image *image, const void *bytes, size_t si
     jpeg_create_decompress(jpeg);
     jpeg_mem_src(jpeg, bytes, size);
     jpeg_save_markers(jpeg, JPEG_APP0 + 1, 0xFFFF);
+    jpeg_save_markers(jpeg, JPEG_APP0 + 2, 0xFFFF);
     jpeg_read_header(jpeg, TRUE);
     unsigned orientation = 0;
     for (jpeg_saved_marker_ptr marker = jpeg->marker_list; marker && !orientation;
          marker = marker->next)
         orientation = exif_orientation(marker->data, marker->data_length);
+    read_metadata(jpeg, orientation, state->metadata);
 
     /* Huffman coding spends at least a bit on each 8 x 8 block. */
     if (!jpeg->arith_code && (size_t)jpeg->image_width * jpeg->image_height / 512 > size)
@@ -129,13 +147,13 @@ static bool decode(decoder *state, ac_image *image, const void *bytes, size_t si
     return true;
 }
 
-bool ac_jpeg_decode(ac_image *image, const void *bytes, size_t size, size_t channels,
-                    ac_error *error) {
-    decoder state = {.bytes = bytes, .size = size, .error = error};
+bool ac_jpeg_decode(ac_image *image, ac_image_metadata *metadata, const void *bytes, size_t size,
+                    size_t channels, ac_error *error) {
+    decoder state = {.bytes = bytes, .size = size, .metadata = metadata, .error = error};
     state.jpeg.err = jpeg_std_error(&state.errors);
     state.errors.error_exit = on_error;
     state.errors.emit_message = on_message;
     bool ok = decode(&state, image, bytes, size, channels);
     jpeg_destroy_decompress(&state.jpeg);
-    return ok;
+    return ok && ac_buffer_check(&metadata->profile, error);
 }

@@ -17,6 +17,7 @@ typedef struct {
     const char *bytes;
     size_t left;
     ac_buffer samples;
+    ac_image_metadata *metadata;
     ac_error *error;
 } decoder;
 
@@ -25,7 +26,7 @@ static void on_error(png_structp png, png_const_charp text) {
     png_longjmp(png, 1);
 }
 
-/* Warnings concern colour profiles and text, which we do not use. */
+/* Warnings concern optional chunks, never the pixels. */
 static void on_warning(png_structp png, png_const_charp text) {
     (void)png;
     (void)text;
@@ -55,6 +56,19 @@ static void convert_row(png_const_bytep samples, size_t depth, bool to_gray, flo
             colour[c] = sample_at(samples, depth, 3 * i + c);
         values[i] = ac_gray_of(colour);
     }
+}
+
+static void read_metadata(png_structp png, png_infop info, ac_image_metadata *metadata) {
+    png_charp name;
+    png_bytep profile;
+    png_uint_32 size;
+    png_uint_32 x;
+    png_uint_32 y;
+    int kind;
+    if (png_get_iCCP(png, info, &name, &kind, &profile, &size))
+        ac_buffer_append(&metadata->profile, profile, size);
+    if (png_get_pHYs(png, info, &x, &y, &kind) && kind == PNG_RESOLUTION_METER)
+        metadata->resolution = (ac_resolution){x / 100.0, y / 100.0, AC_PER_CENTIMETRE};
 }
 
 static bool decode(decoder *state, ac_image *image, size_t channels) {
@@ -99,12 +113,18 @@ static bool decode(decoder *state, ac_image *image, size_t channels) {
     png_uint_32 exif_size = 0;
     png_bytep exif = NULL;
     png_get_eXIf_1(png, info, &exif_size, &exif);
-    return ac_image_set_upright(image, ac_exif_orientation(exif, exif_size), state->error);
+    unsigned orientation = ac_exif_orientation(exif, exif_size);
+    read_metadata(png, info, state->metadata);
+    ac_turn_resolution(&state->metadata->resolution, orientation);
+    bool has_alpha = image->channels % 2 == 0;
+    return ac_buffer_check(&state->metadata->profile, state->error) &&
+           ac_image_set_upright(image, orientation, state->error) &&
+           (!has_alpha || ac_split_off_alpha(image, state->metadata, state->error));
 }
 
-bool ac_png_decode(ac_image *image, const void *bytes, size_t size, size_t channels,
-                   ac_error *error) {
-    decoder state = {.bytes = bytes, .left = size, .error = error};
+bool ac_png_decode(ac_image *image, ac_image_metadata *metadata, const void *bytes, size_t size,
+                   size_t channels, ac_error *error) {
+    decoder state = {.bytes = bytes, .left = size, .metadata = metadata, .error = error};
     state.png = png_create_read_struct(PNG_LIBPNG_VER_STRING, error, on_error, on_warning);
     state.info = state.png ? png_create_info_struct(state.png) : NULL;
     bool ok = state.info ? decode(&state, image, channels) : ac_fail_memory(error);
@@ -137,9 +157,25 @@ static void pack_row(const ac_image *image, size_t y, png_bytep row) {
     }
 }
 
+static void write_metadata(png_structp png, png_infop info, const ac_image_metadata *metadata,
+                           size_t channels) {
+    /* libpng would refuse the sRGB profile of many cameras for its known small error. */
+    png_set_benign_errors(png, true);
+    png_set_option(png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
+    if (ac_has_profile_for(metadata, channels))
+        png_set_iCCP(png, info, "ICC profile", PNG_COMPRESSION_TYPE_BASE,
+                     (png_const_bytep)metadata->profile.data, (png_uint_32)metadata->profile.size);
+    ac_resolution resolution = metadata->resolution;
+    double units_in_metre = resolution.unit == AC_PER_INCH ? 1 / 0.0254 : 100;
+    double x = round(resolution.x * units_in_metre);
+    double y = round(resolution.y * units_in_metre);
+    if (resolution.unit != AC_PER_NO_UNIT && fmin(x, y) >= 1 && fmax(x, y) <= PNG_UINT_31_MAX)
+        png_set_pHYs(png, info, (png_uint_32)x, (png_uint_32)y, PNG_RESOLUTION_METER);
+}
+
 /* libpng's simplified writer would mark 16-bit samples as linear light, which they are not. */
-static bool encode(png_structp png, png_infop info, const ac_image *image, png_bytep row,
-                   ac_buffer *out) {
+static bool encode(png_structp png, png_infop info, const ac_image *image,
+                   const ac_image_metadata *metadata, png_bytep row, ac_buffer *out) {
     if (setjmp(png_jmpbuf(png)))
         return false;
     png_set_write_fn(png, out, on_write, on_flush);
@@ -147,6 +183,7 @@ static bool encode(png_structp png, png_infop info, const ac_image *image, png_b
                  image->white > UINT8_MAX ? 16 : 8,
                  image->channels == 1 ? PNG_COLOR_TYPE_GRAY : PNG_COLOR_TYPE_RGB,
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    write_metadata(png, info, metadata, image->channels);
     png_write_info(png, info);
     for (size_t y = 0; y < image->height; y++) {
         pack_row(image, y, row);
@@ -156,13 +193,18 @@ static bool encode(png_structp png, png_infop info, const ac_image *image, png_b
     return true;
 }
 
-bool ac_png_encode(const ac_image *image, ac_buffer *out, ac_error *error) {
+bool ac_png_encode_with(const ac_image *image, const ac_image_metadata *metadata, ac_buffer *out,
+                        ac_error *error) {
     AC_SCRATCH arena = {0};
     png_bytep row = AC_NEW(&arena, png_byte, 2 * image->width * image->channels);
     png_structp png =
         png_create_write_struct(PNG_LIBPNG_VER_STRING, error, on_write_error, on_warning);
     png_infop info = png ? png_create_info_struct(png) : NULL;
-    bool ok = row && info ? encode(png, info, image, row, out) : ac_fail_memory(error);
+    bool ok = row && info ? encode(png, info, image, metadata, row, out) : ac_fail_memory(error);
     png_destroy_write_struct(&png, &info);
     return ok && ac_buffer_check(out, error);
+}
+
+bool ac_png_encode(const ac_image *image, ac_buffer *out, ac_error *error) {
+    return ac_png_encode_with(image, &(ac_image_metadata){0}, out, error);
 }
