@@ -1,13 +1,11 @@
-/* The body of ac-restore, and the same work as a trial on a clean signal. */
+/* The body of ac-restore: it reads and writes files around restore/restorer.h. */
 #ifndef AC_JOBS_RESTORE_H
 #define AC_JOBS_RESTORE_H
 
 #include "dataset/source.h"
 #include "format/signal_writer.h"
 #include "model/kind.h"
-
-/* The keys `restore.*`. */
-extern const ac_section ac_restore_section;
+#include "restore/trial.h"
 
 typedef struct {
     const ac_config *config;
@@ -20,29 +18,13 @@ typedef struct {
 
 typedef struct {
     ac_shape size;
-    double noise; /* in the input's own units */
-    bool is_noise_estimated;
-    size_t missing; /* values */
+    ac_restore_outcome outcome;
     bool has_reference;
-    double psnr, peak;
+    ac_signal_score score;
 } ac_restore_result;
 
 bool ac_restore_file(const ac_restore_request *request, ac_restore_result *result, ac_error *error);
 
 void ac_report_restoration(const ac_restore_result *result, json_t *report);
-
-typedef struct {
-    double psnr;
-    ac_trained_matrix atoms; /* it has no rows if no patch stood out from the noise */
-} ac_restoration_trial;
-
-/* Fails, naming the signal, unless a trial with these settings can start. */
-bool ac_require_restorable(const ac_config *config, const ac_image *clean, const char *name,
-                           ac_error *error);
-
-/* Adds Gaussian noise of the deviation `restore.noise`, removes it again, and scores the result.
- * The noise depends only on the config's seed and on `draw`. */
-bool ac_try_restoration(const ac_config *config, const ac_image *clean, size_t draw,
-                        ac_restoration_trial *trial, ac_error *error);
 
 #endif
