@@ -1,6 +1,7 @@
 #include "cli/streaming.h"
 #include "cli/tool.h"
 #include "kinds/kinds.h"
+#include "model/atom_names.h"
 #include "model/model.h"
 
 static bool run_decode(ac_run *run, ac_error *error) {
@@ -9,7 +10,9 @@ static bool run_decode(ac_run *run, ac_error *error) {
     if (!ac_open_data_output(run, &output, error) || !ac_run_load_model(run, &model, error) ||
         !ac_require_decoder(model.kind, error))
         return false;
-    ac_header codes = {AC_CODES, .cols = ac_model_code_size(&model)};
+    AC_SCOPED(ac_header_free) ac_header codes = {AC_CODES, .cols = ac_model_code_size(&model)};
+    if (!ac_name_codes(&model, &codes, error))
+        return false;
     AC_READER *reader = ac_run_open(run, &codes, error);
     AC_CHAIN chain = {.reader = reader};
     return reader && model.kind->add_decoder(&model, &chain, error) &&

@@ -4,6 +4,7 @@
 
 static const char *predictions_path;
 static bool writes_probabilities;
+static bool shows_names;
 
 static const ac_option options[] = {
     {"predictions", 0, "FILE",
@@ -11,6 +12,8 @@ static const ac_option options[] = {
      .text = &predictions_path, .file_use = AC_WRITES_FILE},
     {"probabilities", 0, NULL, "Add a column p:CLASS for each class to a network's predictions",
      .flag = &writes_probabilities},
+    {"names", 0, NULL, "Use the names of the samples as the keys of the predictions",
+     .flag = &shows_names},
     {0},
 };
 
@@ -22,6 +25,8 @@ static bool run_eval(ac_run *run, ac_error *error) {
         return false;
     AC_MODEL model = {0};
     AC_READER *reader = ac_run_open_for_model(run, &model, error);
+    if (reader && shows_names)
+        reader->header.has_keys = reader->header.has_row_names;
     model.writes_probabilities = writes_probabilities;
     AC_CHAIN chain = {.reader = reader};
     AC_SCORES scores = {0};

@@ -78,6 +78,9 @@ static bool write_part(ac_run *run, const ac_collection *samples, const uint32_t
     if (reader->header.expected == 0)
         return ac_fail(error, AC_BAD_DATA, "the %s part would be empty", target->name);
     target->output.format = choose_format(&samples->header, target->path, error);
+    /* A table that is not passed on as text would otherwise lose its names. */
+    target->output.shows_names = samples->header.streams_names && target->output.format &&
+                                 target->output.format->holds_names;
     AC_CHAIN chain = {.reader = reader};
     return target->output.format && ac_write_chain(&chain, &target->output, NULL, error);
 }

@@ -74,10 +74,10 @@ const char *ac_option_path(const ac_option *option) {
 
 ac_keys ac_tool_keys(const ac_tool *tool, ac_arena *arena) {
     const char **keys = AC_NEW(arena, const char *, MAX_KEYS + 1);
-    ac_keys reading_keys =
-        AC_KEYS("seed", "input.label_column", "input.ignore_columns", "input.first_index",
-                "input.features", "input.header", "input.decimal", "input.missing", "input.columns",
-                "input.key_column", "input.tensor", "input.skip_unaligned");
+    ac_keys reading_keys = AC_KEYS(
+        "seed", "input.label_column", "input.ignore_columns", "input.first_index", "input.features",
+        "input.header", "input.decimal", "input.missing", "input.columns", "input.key_column",
+        "input.samples", "input.name_columns", "input.tensor", "input.skip_unaligned");
     ac_keys lists[] = {reading_keys, tool->keys, tool->model_keys};
     size_t count = 0;
     for (size_t list = 0; keys && list < AC_COUNT(lists); list++)

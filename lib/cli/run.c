@@ -34,7 +34,7 @@ bool ac_run_output(ac_run *run, const char *path, ac_output **output, ac_error *
 ac_source ac_run_source(const ac_run *run) {
     ac_source source = {run->inputs, run->input_count, .labels_path = run->options->labels_path,
                         .can_mask = run->tool->can_mask};
-    ac_config_read(&run->config, &ac_read_section, &source.options);
+    source.options = ac_read_options_from(&run->config);
     return source;
 }
 

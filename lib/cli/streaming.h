@@ -7,7 +7,7 @@
 #include "model/kind.h"
 #include "record/format.h"
 
-/* -o, --format and --labels-out. */
+/* -o, --format, --labels-out and --names. */
 extern const ac_option ac_data_output_options[];
 
 /* -m and --force. */
@@ -16,6 +16,7 @@ extern const ac_option ac_model_options[];
 typedef struct {
     ac_output *data, *labels;
     const ac_format *format;
+    bool shows_names;
 } ac_data_output;
 
 /* Opens the outputs that those options name. Call it before any work. */

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { NAMES_SHOWN = 8 };
@@ -45,7 +46,7 @@ static void say_left_out(const ac_csv_layout *layout, const ac_csv_columns *colu
         for (size_t column = first, count = 0; column < layout->end_column; column++)
             if (columns->left_out_as[column] == reason)
                 append_item(&list, count++, layout, column);
-        bool is_asked = strcmp(reason, "as asked") == 0;
+        bool is_asked = strcmp(reason, AC_AS_ASKED) == 0;
         ac_log(is_asked ? level : AC_LOG_INFO, "left out (%s): %s%s", reason, ac_buffer_text(&list),
                columns->has_unfit && !is_asked ? "; input.columns overrides the guess" : "");
     }
@@ -65,6 +66,33 @@ static void say_label(const ac_csv_layout *layout, const ac_csv_columns *columns
         ac_log(is_at_edge ? AC_LOG_INFO : AC_LOG_WARNING,
                "%s is taken as the label because it holds text; input.label_column names another",
                ac_buffer_text(&title));
+}
+
+/* Whether a column's numbers rise all the way, as wavelengths or times do. */
+static bool rises_steadily(const ac_csv_layout *layout, size_t column) {
+    enum { ENOUGH_ROWS = 8 };
+    for (size_t i = 1; i < layout->count; i++)
+        if (strtod(ac_csv_cell(layout->rows[i], column), NULL) <=
+            strtod(ac_csv_cell(layout->rows[i - 1], column), NULL))
+            return false;
+    return layout->count >= ENOUGH_ROWS;
+}
+
+static void say_samples_in_columns(const ac_csv_layout *layout, const ac_csv_columns *columns,
+                                   const ac_read_options *options, ac_log_level level) {
+    AC_BUFFER samples = {0};
+    AC_BUFFER names = {0};
+    for (size_t i = 0; i < ac_min(columns->count, 3); i++)
+        append_item(&samples, i, layout, columns->values[i].column);
+    for (size_t column = columns->names.first; column < columns->names.end; column++)
+        append_item(&names, column - columns->names.first, layout, column);
+    ac_log(level, "samples in %zu columns: %s%s%s%s", columns->count, ac_buffer_text(&samples),
+           columns->count > 3 ? ", ..." : "", names.size ? "; features are named by " : "",
+           ac_buffer_text(&names));
+    if (!names.size && !ac_has_name_columns(options) &&
+        rises_steadily(layout, layout->first_column))
+        ac_warn("the first column rises from row to row, but is read as a sample; if it names the "
+                "features, set input.name_columns=1");
 }
 
 void ac_announce_table(const ac_csv_layout *layout, const ac_csv_columns *columns,
@@ -87,15 +115,21 @@ void ac_announce_table(const ac_csv_layout *layout, const ac_csv_columns *column
     if (layout->titles)
         ac_buffer_printf(&line, "; left out as titles: %zu line%s", layout->titles,
                          layout->titles > 1 ? "s" : "");
-    if (layout->row_names && !options->keeps_text)
-        ac_buffer_printf(&line, "; left out as row names: %zu unnamed column%s", layout->row_names,
+    bool rows_are_features = options->samples == AC_SAMPLES_IN_COLUMNS;
+    bool has_row_names = layout->row_names && !rows_are_features;
+    if (has_row_names && !options->keeps_text)
+        ac_buffer_printf(&line, "; row names: %zu unnamed column%s", layout->row_names,
                          layout->row_names > 1 ? "s" : "");
-    ac_log(layout->titles || layout->row_names ? AC_LOG_INFO : level, "%s", ac_buffer_text(&line));
+    ac_log(layout->titles || has_row_names ? AC_LOG_INFO : level, "%s", ac_buffer_text(&line));
     if (layout->names.count > layout->end_column)
         ac_info("left out (empty): '%s'%s", ac_csv_name(layout, layout->end_column),
                 layout->names.count > layout->end_column + 1 ? " and the columns after it" : "");
     if (!columns)
         return;
+    if (rows_are_features) {
+        say_samples_in_columns(layout, columns, options, level);
+        return;
+    }
     if (columns->label != AC_NO_COLUMN)
         say_label(layout, columns, options);
     say_features(layout, columns, level);

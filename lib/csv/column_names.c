@@ -2,35 +2,20 @@
 
 #include "base/text.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 
-static const char *lower_case(ac_buffer *storage, const char *text) {
-    for (; *text; text++)
-        ac_buffer_append(storage, &(char){(char)tolower((unsigned char)*text)}, 1);
-    return ac_buffer_text(storage);
-}
-
 ac_column_index ac_index_columns(const ac_csv_layout *layout) {
-    ac_column_index index = {layout, json_object()};
+    ac_column_index index = {.layout = layout};
     for (size_t column = layout->first_column; layout->header && column < layout->end_column;
-         column++) {
-        AC_BUFFER storage = {0};
-        const char *name = lower_case(&storage, ac_csv_name(layout, column));
-        json_object_set_new(
-            index.places, name,
-            json_integer(json_object_get(index.places, name) ? -1 : (json_int_t)column));
-    }
+         column++)
+        ac_name_index_add(&index.names, ac_csv_name(layout, column), column);
     return index;
 }
 
 size_t ac_column_named(const ac_column_index *index, const char *name) {
-    AC_BUFFER storage = {0};
-    const json_t *place =
-        name && *name ? json_object_get(index->places, lower_case(&storage, name)) : NULL;
-    return place ? (size_t)json_integer_value(place) : SIZE_MAX;
+    return ac_name_index_find(&index->names, name);
 }
 
 static const char *nearest_name(const ac_csv_layout *layout, const char *wanted) {
@@ -50,7 +35,7 @@ bool ac_find_column(const ac_column_index *index, const char *key, const char *w
                     size_t *column, ac_error *error) {
     const ac_csv_layout *layout = index->layout;
     *column = ac_column_named(index, wanted);
-    if (*column != SIZE_MAX)
+    if (*column != AC_NO_COLUMN)
         return true;
     double place;
     double width = (double)(layout->end_column - layout->first_column);
@@ -85,7 +70,7 @@ static bool read_ignored(const ac_column_index *index, const char *list, const c
 }
 
 static bool is_glob(const ac_column_index *index, const char *name) {
-    return strpbrk(name, "*?[") && ac_column_named(index, name) == SIZE_MAX;
+    return strpbrk(name, "*?[") && ac_column_named(index, name) == AC_NO_COLUMN;
 }
 
 static bool apply_glob(const ac_csv_layout *layout, const char *glob, const char *word,
@@ -122,5 +107,5 @@ bool ac_read_column_settings(const ac_column_index *index, const ac_read_options
 }
 
 void ac_column_index_free(ac_column_index *index) {
-    json_decref(index->places);
+    ac_name_index_free(&index->names);
 }

@@ -1,19 +1,20 @@
-/* Finds the columns that settings and earlier data name. Case does not count. */
+/* Finds the columns that settings and earlier data name. */
 #ifndef AC_CSV_COLUMN_NAMES_H
 #define AC_CSV_COLUMN_NAMES_H
 
 #include "csv/layout.h"
+#include "record/name_index.h"
 
 typedef struct {
     const ac_csv_layout *layout;
-    json_t *places; /* by name in lower case; -1 for a name that comes twice */
+    ac_name_index names;
 } ac_column_index;
 
 #define AC_COLUMN_INDEX AC_SCOPED(ac_column_index_free) ac_column_index
 
 ac_column_index ac_index_columns(const ac_csv_layout *layout);
 
-/* SIZE_MAX unless exactly one column has the name, which may be NULL. */
+/* AC_NO_COLUMN unless exactly one column has the name, which may be NULL. */
 size_t ac_column_named(const ac_column_index *index, const char *name);
 
 /* Finds a column by its name or its index. `key` is the setting that gave it, for the error. */

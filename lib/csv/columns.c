@@ -8,9 +8,6 @@
 
 #include <string.h>
 
-/* Names must fit in the header of a stream, escaped. */
-enum { MAX_NAME_BYTES = 1 << 17 };
-
 typedef struct {
     const ac_csv_table *table;
     const ac_csv_layout *layout;
@@ -46,13 +43,18 @@ static bool take_by_name(choice *state, ac_error *error) {
         else if (!missing)
             missing = name;
     }
-    if (missing && state->columns->count == 0)
-        ac_warn("no column is named as in the earlier data, such as '%s'; reading them by position",
-                missing);
-    return !missing || state->columns->count == 0 ||
-           ac_fail(error, AC_BAD_DATA,
-                   "the earlier data has a column named '%s', so this file needs exactly one too",
-                   missing);
+    if (missing && state->columns->count > 0)
+        return ac_fail_missing_name(missing, error);
+    /* Without --names, a file of codes has made-up headings, so a mismatch is to be expected. */
+    if (missing && state->options->reference->content != AC_CODES)
+        ac_warn_of_unmatched_names(missing);
+    return true;
+}
+
+/* Whether the values were matched to earlier data that also said which column is the label. A
+ * dictionary's table names only its features. */
+static bool knows_all_columns(const choice *state) {
+    return state->columns->count > 0 && !state->options->reference->names_on_request;
 }
 
 /* Without names, the table must have the earlier one's columns, with or without its label. */
@@ -90,7 +92,10 @@ static size_t find_label_heading(const choice *state) {
             !(strcasecmp(name, "y") == 0 && (has_x || named != AC_NO_COLUMN)))
             named = column;
     }
-    return named;
+    /* Named atoms may be over words, and "class" is one. A real label would come last. */
+    bool may_be_feature = state->options->holds_atoms && state->layout->row_names > 0 &&
+                          named + 1 != state->layout->end_column;
+    return may_be_feature ? AC_NO_COLUMN : named;
 }
 
 static bool may_hold_classes(const choice *state, size_t column) {
@@ -141,6 +146,7 @@ static bool choose_label(choice *state, ac_error *error) {
     /* New data may lack the label that the training's settings name. */
     bool is_as_earlier =
         is_matched && wanted && (strcasecmp(wanted, earlier) == 0 || !state->layout->header);
+    columns->is_label_named = wanted != NULL;
     if (wanted && !is_as_earlier)
         return ac_find_column(state->index, "input.label_column", wanted, &columns->label, error);
     if (columns->label == AC_NO_COLUMN)
@@ -148,8 +154,54 @@ static bool choose_label(choice *state, ac_error *error) {
     if (columns->label != AC_NO_COLUMN || (!is_matched && free_columns < 2))
         return true;
     columns->label = find_label_heading(state);
+    columns->is_label_named = columns->label != AC_NO_COLUMN;
     /* Beside columns that were found by name, text is as likely a note as a label. */
-    return columns->label != AC_NO_COLUMN || is_matched || guess_label(state, error);
+    return columns->is_label_named || knows_all_columns(state) || guess_label(state, error);
+}
+
+static bool take_name_columns(choice *state, ac_error *error) {
+    const ac_csv_layout *layout = state->layout;
+    ac_name_columns *names = &state->columns->names;
+    *names = ac_unnamed_columns(layout);
+    if (!ac_has_name_columns(state->options))
+        return true;
+    names->end = names->first + state->options->name_columns;
+    if (names->end >= layout->end_column)
+        return ac_fail(
+            error, AC_BAD_DATA,
+            "input.name_columns is %zu, which leaves none of its %zu columns for numbers",
+            state->options->name_columns, layout->end_column - names->first);
+    for (size_t column = names->first; column < names->end; column++)
+        state->taken[column] = true;
+    return true;
+}
+
+/* Leading text names the rows, unless it repeats as classes and categories do. A lone column of it
+ * that was guessed to be the label stays that too. */
+static void guess_name_columns(choice *state) {
+    const ac_csv_layout *layout = state->layout;
+    ac_csv_columns *columns = state->columns;
+    bool rows_are_features = state->options->samples == AC_SAMPLES_IN_COLUMNS;
+    if (ac_has_name_columns(state->options) || columns->is_typed || state->options->keeps_text ||
+        (layout->row_names && !rows_are_features))
+        return;
+    size_t limit = layout->first_column;
+    while (limit + 1 < layout->end_column && !state->taken[limit] && !state->asked[limit] &&
+           !(limit == columns->label && columns->is_label_named))
+        limit++;
+    ac_name_columns names = ac_leading_text_columns(layout, limit);
+    if (!rows_are_features && 2 * ac_distinct_row_names(layout, names) <= layout->count)
+        return;
+    columns->names = names;
+    if (columns->label < names.end && !ac_csv_labels_are_names(columns)) {
+        if (columns->is_label_guessed)
+            columns->label = AC_NO_COLUMN;
+        else
+            columns->names.end = columns->label;
+    }
+    for (size_t column = layout->first_column; column < columns->names.end; column++)
+        if (column != columns->label)
+            leave_out(state, column, AC_AS_ROW_NAMES);
 }
 
 static bool choose_key(choice *state, ac_error *error) {
@@ -206,7 +258,8 @@ static void take_as_guessed(choice *state, size_t column, bool is_only) {
         return;
     }
     bool is_id = guess->type == AC_NUMBER_COLUMN && (guess->unfit_as || ac_is_id_name(name));
-    if (is_id && !is_only && !state->options->reference)
+    if (is_id && !is_only && !state->options->reference &&
+        state->options->samples == AC_SAMPLES_IN_ROWS)
         ac_warn(
             "%s looks like %s, but is read as a number; -s input.ignore_columns=%zu leaves it out",
             ac_buffer_text(&title), guess->unfit_as ? guess->unfit_as : "ids",
@@ -240,8 +293,10 @@ static bool read_settings(choice *state, ac_error *error) {
         return false;
     for (size_t column = state->layout->first_column; column < state->layout->end_column;
          column++) {
+        if (state->taken[column])
+            continue;
         if (state->asked[column] && strcmp(state->asked[column], "ignore") == 0)
-            leave_out(state, column, "as asked");
+            leave_out(state, column, AC_AS_ASKED);
         else
             state->guesses[column] = ac_guess_column(state->layout, column);
     }
@@ -279,66 +334,16 @@ bool ac_csv_choose_columns(ac_csv_columns *columns, const ac_csv_table *table,
         return false;
     if (columns->count == 0 && earlier->places && !take_by_place(&state, error))
         return false;
-    if ((columns->count == 0 && !read_settings(&state, error)) || !choose_key(&state, error) ||
-        !choose_label(&state, error))
+    if (!take_name_columns(&state, error) ||
+        (!knows_all_columns(&state) && !read_settings(&state, error)) ||
+        !choose_key(&state, error) || !choose_label(&state, error))
         return false;
+    guess_name_columns(&state);
     if (columns->label != AC_NO_COLUMN) {
         state.taken[columns->label] = true;
         columns->left_out_as[columns->label] = NULL;
     }
     return options->keeps_text || take_the_rest(&state, error);
-}
-
-static bool has_distinct_names(const ac_csv_columns *columns, const ac_csv_layout *layout) {
-    if (!layout->header || layout->names.text.size > MAX_NAME_BYTES)
-        return false;
-    AC_COLUMN_INDEX index = ac_index_columns(layout);
-    for (size_t i = 0; i < columns->count; i++)
-        if (ac_column_named(&index, ac_csv_name(layout, columns->values[i].column)) == AC_NO_COLUMN)
-            return false;
-    return true;
-}
-
-static const char *copy_name(ac_column_info *info, const ac_csv_layout *layout, size_t column) {
-    return column == AC_NO_COLUMN
-               ? NULL
-               : ac_arena_printf(&info->arena, "%s", ac_csv_name(layout, column));
-}
-
-static void describe_places(ac_column_info *info, const ac_csv_columns *columns,
-                            const ac_csv_layout *layout) {
-    info->places = AC_NEW(&info->arena, size_t, columns->count);
-    for (size_t i = 0; info->places && i < columns->count; i++)
-        info->places[i] = columns->values[i].column - layout->first_column;
-    info->width = layout->end_column - layout->first_column;
-    if (columns->label != AC_NO_COLUMN)
-        info->label_place = columns->label - layout->first_column;
-}
-
-bool ac_csv_describe_columns(const ac_csv_columns *columns, const ac_csv_layout *layout,
-                             ac_column_info **info, ac_error *error) {
-    ac_column_info *own = ac_column_info_new(columns->count, error);
-    *info = own;
-    if (!own)
-        return false;
-    bool is_named = has_distinct_names(columns, layout);
-    for (size_t i = 0; i < columns->count; i++) {
-        ac_csv_value value = columns->values[i];
-        if ((is_named && !ac_strings_add(&own->names, ac_csv_name(layout, value.column), error)) ||
-            !ac_column_info_set_type(own, i, value.type, error))
-            return false;
-    }
-    if (is_named) {
-        own->label = copy_name(own, layout, columns->label);
-        own->key = copy_name(own, layout, columns->key);
-    }
-    if (own->types || columns->has_unfit)
-        describe_places(own, columns, layout);
-    if (!ac_arena_check(&own->arena, error))
-        return false;
-    if (!is_named && !own->places)
-        ac_column_info_release(info);
-    return true;
 }
 
 bool ac_csv_add_label(ac_strings *labels, const ac_csv_columns *columns,

@@ -5,6 +5,11 @@
 
 #include "csv/column_type.h"
 #include "csv/csv_table.h"
+#include "csv/row_names.h"
+
+/* Two of the reasons for leaving a column out. */
+#define AC_AS_ASKED "as asked"
+#define AC_AS_ROW_NAMES "as the names of the rows"
 
 typedef struct {
     size_t column; /* a date with a time gives two values */
@@ -16,6 +21,8 @@ typedef struct {
     ac_csv_value *values;
     size_t count;
     size_t label, key;        /* either may be AC_NO_COLUMN */
+    ac_name_columns names;    /* of the rows; empty if they have none */
+    bool is_label_named;      /* by a setting or a usual heading */
     bool is_label_guessed;    /* from its holding text */
     bool is_typed;            /* the types were guessed, so that text is no error */
     bool has_unfit;           /* some column was left out without being asked for */
@@ -28,10 +35,14 @@ typedef struct {
 bool ac_csv_choose_columns(ac_csv_columns *columns, const ac_csv_table *table,
                            const ac_read_options *options, ac_error *error);
 
-/* Sets `info` to a new description for a header, or to NULL if there is nothing to say. The caller
- * releases it, also on failure. */
-bool ac_csv_describe_columns(const ac_csv_columns *columns, const ac_csv_layout *layout,
-                             ac_column_info **info, ac_error *error);
+static inline bool ac_csv_has_row_names(const ac_csv_columns *columns) {
+    return columns->names.end > columns->names.first;
+}
+
+/* Whether the one column that names the rows is also their label. */
+static inline bool ac_csv_labels_are_names(const ac_csv_columns *columns) {
+    return columns->label == columns->names.first && columns->names.end == columns->label + 1;
+}
 
 /* Adds a row's label to the list, if there is a column of them. An empty one is spelled NA. */
 bool ac_csv_add_label(ac_strings *labels, const ac_csv_columns *columns,

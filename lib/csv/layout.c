@@ -290,7 +290,8 @@ static void find_columns(ac_csv_layout *layout, const ac_read_options *options) 
     while (may_have_margin && layout->first_column + 1 < layout->end_column &&
            is_empty_column(layout, layout->first_column))
         layout->first_column++;
-    while (layout->first_column + 1 < layout->end_column &&
+    size_t most = ac_has_name_columns(options) ? options->name_columns : SIZE_MAX;
+    while (layout->first_column + 1 < layout->end_column && layout->row_names < most &&
            holds_row_names(layout, layout->first_column)) {
         layout->first_column++;
         layout->row_names++;

@@ -140,6 +140,17 @@ static bool attach_labels(source_reader *reader, ac_record *record, ac_error *er
            ac_fail(error, AC_BAD_DATA, "some samples have labels and others have none");
 }
 
+/* The first file decides whether rows have names. */
+static bool settle_row_names(const source_reader *reader, ac_record *record, ac_error *error) {
+    bool is_named = reader->base.header.has_row_names;
+    if (!is_named && reader->inner->header.has_row_names)
+        ac_strings_clear(&record->row_keys);
+    while (is_named && record->row_keys.count < record->rows)
+        if (!ac_strings_add(&record->row_keys, "", error))
+            return false;
+    return true;
+}
+
 static bool drop_unlabelled(source_reader *reader, ac_record *record, ac_error *error) {
     bool has_missing = false;
     for (size_t i = 0; i < record->labels.count; i++)
@@ -185,7 +196,7 @@ static bool next(ac_reader *base, ac_record *record, ac_error *error) {
         if (ac_reader_next(reader->inner, record, error)) {
             if (!check_finite(record, reader->file_rows,
                               reader->source.allows_nan || base->header.has_gaps, error) ||
-                !attach_labels(reader, record, error))
+                !attach_labels(reader, record, error) || !settle_row_names(reader, record, error))
                 return fail_in_file(reader, error);
             reader->file_rows += record->rows;
             /* Past the last label, only count on, to give both numbers. */

@@ -43,7 +43,9 @@ static bool put(void *context, const ac_record *record, ac_error *error) {
     for (size_t row = 0; record->labels.count && row < record->rows; row++)
         if (!ac_strings_add(&table->labels, ac_record_label(record, row), error))
             return false;
-    return ac_csr_append(state->sparse, &record->csr, error);
+    return (!table->header.has_row_names ||
+            ac_strings_add_all(&table->row_names, &record->row_keys, 0, error)) &&
+           ac_csr_append(state->sparse, &record->csr, error);
 }
 
 bool ac_table_load_sparse(ac_table *table, ac_csr *sparse, ac_reader *reader, ac_error *error) {

@@ -40,6 +40,9 @@ bool ac_table_append(ac_table *table, const ac_record *record, ac_error *error) 
             return false;
         ac_record_get_row(record, row, values);
     }
+    if (table->header.has_row_names &&
+        !ac_strings_add_all(&table->row_names, &record->row_keys, 0, error))
+        return false;
     if (!table->header.grouped)
         return true;
     table->has_row_labels |= record->labels.count > 1;
@@ -120,6 +123,7 @@ void ac_table_free(ac_table *table) {
     free(table->group_ends);
     ac_header_free(&table->header);
     ac_strings_free(&table->labels);
+    ac_strings_free(&table->row_names);
     free(table->rows.data);
     *table = (ac_table){0};
 }

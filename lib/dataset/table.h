@@ -8,7 +8,8 @@
 typedef struct {
     ac_header header;
     ac_matrix rows;
-    ac_strings labels; /* one for each row, or none */
+    ac_strings labels;    /* one for each row, or none */
+    ac_strings row_names; /* the same */
     size_t rows_seen;
     size_t *group_ends; /* for records with a key: the row after each */
     size_t group_count;
@@ -24,14 +25,14 @@ typedef struct {
 /* Fails unless the header is that of numbers, saying which tool makes them. */
 bool ac_require_numbers(const ac_header *header, ac_error *error);
 
-/* Adds a record's rows and labels. */
+/* Adds a record's rows, labels and names. */
 bool ac_table_append(ac_table *table, const ac_record *record, ac_error *error);
 
 /* Reads every row. */
 bool ac_table_load(ac_table *table, ac_reader *reader, ac_error *error);
 
-/* Reads a uniform sample of at most `limit` rows, in random order and without labels, in memory
- * that does not grow with the input. */
+/* Reads a uniform sample of at most `limit` rows, in random order and without labels or names, in
+ * memory that does not grow with the input. */
 bool ac_table_sample(ac_table *table, ac_reader *reader, size_t limit, uint64_t seed,
                      ac_error *error);
 

@@ -7,10 +7,11 @@
 #include <math.h>
 #include <string.h>
 
-/* A stream without an undo is written as version 1, which every release reads. */
-enum { FIRST_VERSION = 1, VERSION_WITH_UNDO = 2 };
-enum { MAGIC_SIZE = 8, MAX_HEADER_BYTES = 1 << 20 };
-enum { IS_SPARSE = 1, HAS_UNDO = 2 };
+/* A stream gets the lowest version that can hold it, so that older releases read it if they can.
+ * Version 3 has row names, or a header above the earlier limit. */
+enum { FIRST_VERSION = 1, VERSION_WITH_UNDO = 2, VERSION_WITH_NAMES = 3 };
+enum { MAGIC_SIZE = 8, SMALL_HEADER_BYTES = 1 << 20, MAX_HEADER_BYTES = 1 << 28 };
+enum { IS_SPARSE = 1, HAS_UNDO = 2, HAS_NAMES = 4 };
 static const char magic[] = "\x89"
                             "ACS\r\n\x1A\n";
 
@@ -82,6 +83,12 @@ static bool write_chunk(ac_output *output, const char *type, const piece *pieces
 }
 
 static bool write_start(ac_writer *writer, ac_error *error) {
+    ac_header *header = &writer->header;
+    if (!header->shows_names && !header->streams_names) {
+        header->has_row_names = false;
+        if (header->names_on_request)
+            ac_column_info_release(&header->columns);
+    }
     json_auto_t *description = ac_header_to_json(&writer->header);
     if (writer->header.expected)
         ac_json_set_count(description, "expected", writer->header.expected);
@@ -91,12 +98,18 @@ static bool write_start(ac_writer *writer, ac_error *error) {
                             json_pack("[III]", (json_int_t)patch.height, (json_int_t)patch.width,
                                       (json_int_t)patch.channels));
     ac_json_append(&writer->scratch, description);
+    uint32_t version = header->has_undo ? VERSION_WITH_UNDO : FIRST_VERSION;
+    if (header->has_row_names || writer->scratch.size > SMALL_HEADER_BYTES) {
+        version = VERSION_WITH_NAMES;
+        ac_json_set_flag(description, "undo", header->has_undo);
+        ac_json_set_flag(description, "row_names", header->has_row_names);
+        ac_buffer_truncate(&writer->scratch, 0);
+        ac_json_append(&writer->scratch, description);
+    }
     if (writer->scratch.size > MAX_HEADER_BYTES)
-        return ac_fail(
-            error, AC_BAD_DATA,
-            "the column names and lineage take more than the 1 MB that a stream's header "
-            "may have; shorten the names, or write .npy");
-    uint32_t version = writer->header.has_undo ? VERSION_WITH_UNDO : FIRST_VERSION;
+        return ac_fail(error, AC_BAD_DATA,
+                       "the column names and lineage take more than the 256 MB that a stream's "
+                       "header may have; shorten the names, or write .npy");
     return ac_buffer_check(&writer->scratch, error) &&
            ac_output_write(writer->output, magic, MAGIC_SIZE, error) &&
            ac_output_write(writer->output, &version, sizeof version, error) &&
@@ -107,8 +120,10 @@ static bool write_start(ac_writer *writer, ac_error *error) {
 static bool write_record(ac_writer *writer, const ac_record *record, ac_error *error) {
     const ac_csr *csr = &record->csr;
     bool has_undo = writer->header.has_undo && record->has_undo;
+    bool has_names = writer->header.has_row_names && record->row_keys.count == record->rows;
     record_head head = {(uint32_t)record->rows,
-                        (record->sparse ? IS_SPARSE : 0) | (has_undo ? HAS_UNDO : 0),
+                        (record->sparse ? IS_SPARSE : 0) | (has_undo ? HAS_UNDO : 0) |
+                            (has_names ? HAS_NAMES : 0),
                         record->sparse ? (uint32_t)csr->entries : 0,
                         record->width,
                         record->height,
@@ -127,6 +142,7 @@ static bool write_record(ac_writer *writer, const ac_record *record, ac_error *e
         {csr->ends, .size = record->sparse ? record->rows * sizeof *csr->ends : 0},
         {csr->columns, .size = head.entries * sizeof *csr->columns},
         {csr->values, .size = head.entries * sizeof *csr->values},
+        {record->row_keys.text.data, .size = has_names ? record->row_keys.text.size : 0},
     };
     return write_chunk(writer->output, "ROWS", pieces, AC_COUNT(pieces), error);
 }
@@ -201,11 +217,12 @@ static bool read_start(acs_reader *reader, ac_header *header, ac_error *error) {
     if (!matches(start, sizeof start))
         return fail_corrupt("more data follows its end record", error);
     uint64_t version = ac_little_endian(start + MAGIC_SIZE, 4);
-    if (version != FIRST_VERSION && version != VERSION_WITH_UNDO)
+    if (version < FIRST_VERSION || version > VERSION_WITH_NAMES)
         return ac_fail(error, AC_BAD_DATA,
                        "the stream has format version %lu, and this toolkit reads up to %d",
-                       version, VERSION_WITH_UNDO);
-    if (!read_chunk(reader, MAX_HEADER_BYTES, error))
+                       version, VERSION_WITH_NAMES);
+    if (!read_chunk(reader, version < VERSION_WITH_NAMES ? SMALL_HEADER_BYTES : MAX_HEADER_BYTES,
+                    error))
         return false;
     json_auto_t *description = json_loadb(reader->payload.data, reader->payload.size, 0, NULL);
     reader->seen = (totals){0};
@@ -213,7 +230,10 @@ static bool read_start(acs_reader *reader, ac_header *header, ac_error *error) {
         return fail_corrupt("it has no header", error);
     if (!ac_header_from_json(header, description, error))
         return false;
-    header->has_undo = version == VERSION_WITH_UNDO;
+    header->has_undo =
+        version == VERSION_WITH_UNDO || json_is_true(json_object_get(description, "undo"));
+    header->has_row_names = json_is_true(json_object_get(description, "row_names"));
+    header->streams_names = header->has_row_names || header->names_on_request;
     json_t *patch = json_object_get(description, "patch");
     return !patch || read_patch_shape(patch, &header->patch, error);
 }
@@ -226,14 +246,28 @@ static const char *take(const char **cursor, void *target, size_t size) {
     return start;
 }
 
+/* Each text ends with a NUL. */
+static bool read_texts(const char *text, size_t size, ac_strings *texts, ac_error *error) {
+    for (const char *end = text + size; text < end;) {
+        size_t length = strnlen(text, (size_t)(end - text));
+        if (!ac_strings_add_name(texts, text, length, error))
+            return false;
+        text += length + 1;
+    }
+    return true;
+}
+
+static bool read_row_names(const char *text, size_t size, ac_record *record, ac_error *error) {
+    return read_texts(text, size, &record->row_keys, error) &&
+           (record->row_keys.count == record->rows ||
+            fail_corrupt("its names do not match its rows", error));
+}
+
 static bool take_labels(const char **cursor, const record_head *head, ac_record *record,
                         ac_error *error) {
-    for (const char *label = take(cursor, NULL, head->label_bytes); label < *cursor;) {
-        size_t length = strnlen(label, (size_t)(*cursor - label));
-        if (!ac_strings_add_name(&record->labels, label, length, error))
-            return false;
-        label += length + 1;
-    }
+    if (!read_texts(take(cursor, NULL, head->label_bytes), head->label_bytes, &record->labels,
+                    error))
+        return false;
     size_t count = record->labels.count;
     return (count == head->label_count && (count <= 1 || count == head->rows)) ||
            fail_corrupt("its labels do not match its rows", error);
@@ -289,7 +323,9 @@ static bool parse_record(acs_reader *reader, ac_record *record, ac_error *error)
         (head.width ? rows * sizeof(ac_position) : 0) +
         (head.flags & HAS_UNDO ? sizeof(ac_signal_units) + rows * sizeof(ac_row_undo) : 0) +
         (head.flags & IS_SPARSE ? 4 * rows + 8 * (size_t)head.entries : 4 * rows * header->cols);
-    if (size != reader->payload.size || rows == 0 || head.flags > (IS_SPARSE | HAS_UNDO) ||
+    bool has_names = head.flags & HAS_NAMES; /* they fill the rest of the payload */
+    if (size > reader->payload.size || has_names != (size < reader->payload.size) || rows == 0 ||
+        head.flags > (IS_SPARSE | HAS_UNDO | HAS_NAMES) ||
         (head.width != 0) != (header->scales != 0))
         return fail_corrupt("a record's sizes do not add up", error);
 
@@ -299,6 +335,9 @@ static bool parse_record(acs_reader *reader, ac_record *record, ac_error *error)
     ac_buffer_append(&record->key, take(&cursor, NULL, head.key_bytes), head.key_bytes);
     if (!ac_buffer_check(&record->key, error) || !take_labels(&cursor, &head, record, error) ||
         (head.width && !take_positions(&cursor, &head, header->scales, record, error)))
+        return false;
+    if (has_names && header->has_row_names &&
+        !read_row_names(reader->payload.data + size, reader->payload.size - size, record, error))
         return false;
     if (head.flags & HAS_UNDO && !take_undo(&cursor, record, error))
         return false;
@@ -361,6 +400,7 @@ const ac_format ac_acs_format = {
     .matches_binary = matches,
     .open = open_stream,
     .holds_labels = true,
+    .holds_names = true,
     .start = write_start,
     .put = write_record,
     .finish = write_end,

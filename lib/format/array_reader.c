@@ -8,6 +8,7 @@ typedef struct {
     ac_input *input;
     bool loaded; /* `bytes` holds the whole body, not one block */
     ac_buffer bytes;
+    ac_strings row_names; /* one for each row, or none */
     size_t next_row;
 } array_reader;
 
@@ -37,12 +38,17 @@ static bool next(ac_reader *base, ac_record *record, ac_error *error) {
     ac_elements_to_float(reader->array.type,
                          reader->bytes.data + (reader->loaded ? reader->next_row * row_bytes : 0),
                          rows * cols, record->values);
+    for (size_t row = 0; reader->row_names.count && row < rows; row++)
+        if (!ac_strings_add(&record->row_keys,
+                            ac_strings_at(&reader->row_names, reader->next_row + row), error))
+            return false;
     reader->next_row += rows;
     return true;
 }
 
 static void release(ac_reader *base) {
     ac_buffer_free(&((array_reader *)base)->bytes);
+    ac_strings_free(&((array_reader *)base)->row_names);
 }
 
 static array_reader *new_reader(const ac_array *array, ac_error *error) {
@@ -78,6 +84,11 @@ ac_reader *ac_array_open(ac_input *input, const ac_array *array, ac_error *error
     reader->loaded = array->column_major;
     return ac_reader_if(!reader->loaded || ac_array_load(input, array, &reader->bytes, error),
                         &reader->base);
+}
+
+bool ac_array_name_rows(ac_reader *reader, const ac_strings *names, ac_error *error) {
+    reader->header.has_row_names = true;
+    return ac_strings_add_all(&((array_reader *)reader)->row_names, names, 0, error);
 }
 
 ac_reader *ac_array_open_memory(const void *body, const ac_array *array, ac_error *error) {

@@ -8,6 +8,9 @@
  * is column-major. */
 ac_reader *ac_array_open(ac_input *input, const ac_array *array, ac_error *error);
 
+/* Gives such a reader's rows these names, which it copies. */
+bool ac_array_name_rows(ac_reader *reader, const ac_strings *names, ac_error *error);
+
 /* A reader of a copy of a row-major body. */
 ac_reader *ac_array_open_memory(const void *body, const ac_array *array, ac_error *error);
 

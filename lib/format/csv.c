@@ -3,21 +3,30 @@
 #include "base/json.h"
 #include "csv/announce.h"
 #include "csv/cell_values.h"
+#include "csv/description.h"
 #include "csv/lookalikes.h"
-#include "csv/number_text.h"
 #include "format/csv_lines.h"
-#include "record/label.h"
-#include "record/writer.h"
-
-#include <string.h>
+#include "format/csv_writer.h"
 
 typedef struct {
     ac_reader base;
     ac_csv_table table;
     ac_csv_columns columns;
     ac_cell_values cells;
+    ac_buffer row_name;
     bool is_arff;
 } csv_reader;
+
+static bool add_row_name(csv_reader *reader, const ac_csv_row *row, ac_record *record,
+                         ac_error *error) {
+    size_t key = reader->columns.key;
+    ac_buffer_truncate(&reader->row_name, 0);
+    ac_append_row_name(&reader->row_name, row,
+                       key == AC_NO_COLUMN ? reader->columns.names
+                                           : (ac_name_columns){key, key + 1});
+    return ac_buffer_check(&reader->row_name, error) &&
+           ac_strings_add(&record->row_keys, ac_buffer_text(&reader->row_name), error);
+}
 
 static bool convert_row(csv_reader *reader, const ac_csv_row *row, ac_record *record,
                         ac_error *error) {
@@ -26,8 +35,7 @@ static bool convert_row(csv_reader *reader, const ac_csv_row *row, ac_record *re
            ac_read_cells(&reader->cells, row, ac_row(ac_record_matrix(record), record->rows - 1),
                          error) &&
            ac_csv_add_label(&record->labels, columns, &reader->table.layout, row, error) &&
-           (columns->key == AC_NO_COLUMN ||
-            ac_strings_add(&record->row_keys, ac_csv_cell(row, columns->key), error));
+           (!reader->base.header.has_row_names || add_row_name(reader, row, record, error));
 }
 
 /* After a bad cell, this reads on to the end, to find those of the other columns. */
@@ -60,6 +68,7 @@ static void release(ac_reader *base) {
     ac_csv_table_free(&reader->table);
     ac_csv_columns_free(&reader->columns);
     ac_cell_values_free(&reader->cells);
+    ac_buffer_free(&reader->row_name);
 }
 
 static bool start(csv_reader *reader, ac_input *input, const ac_read_options *options,
@@ -74,10 +83,14 @@ static bool start(csv_reader *reader, ac_input *input, const ac_read_options *op
     ac_column_info *earlier = ac_reference_columns(options);
     if (ac_has_column_names(earlier) || (earlier && earlier->places))
         header->columns = ac_column_info_share(earlier);
-    else if (!ac_csv_describe_columns(&reader->columns, layout, &header->columns, error))
+    else if (!ac_csv_describe_columns(&reader->columns, layout, options, &header->columns, error))
         return false;
     header->cols = reader->columns.count;
     header->has_keys = reader->columns.key != AC_NO_COLUMN;
+    header->has_row_names = header->has_keys || ac_csv_has_row_names(&reader->columns);
+    header->labels_are_names =
+        !header->has_keys && !options->has_labels_file && ac_csv_labels_are_names(&reader->columns);
+    header->streams_names = ac_has_name_columns(options);
     header->has_gaps = options->missing == AC_MISSING_AUTO ? reader->columns.is_typed
                                                            : options->missing != AC_MISSING_REFUSE;
     reader->table.keeps_empty = options->missing == AC_MISSING_MASK;
@@ -109,58 +122,12 @@ static ac_reader *open_table(ac_input *input, const ac_read_options *options, ac
     return ac_reader_if(started, &reader->base);
 }
 
-static void append_names(ac_writer *writer, const char *separator, bool labelled) {
-    const ac_column_info *info = writer->header.columns;
-    bool names = ac_has_column_names(info);
-    const char *label = info && info->label ? info->label : "";
-    const char *key = info && info->key ? info->key : "";
-    ac_buffer *text = &writer->scratch;
-    if (writer->header.has_keys) {
-        ac_delimited_append_cell(text, *key ? key : "key");
-        ac_buffer_append(text, separator, 1);
-    }
-    for (size_t column = 0;
-         (names || labelled || writer->header.has_keys) && column < writer->header.cols; column++) {
-        ac_buffer_append(text, separator, column > 0);
-        if (ac_value_name(info, column))
-            ac_delimited_append_cell(text, ac_value_name(info, column));
-        else
-            ac_buffer_printf(text, "x%zu", column);
-    }
-    /* Under another name, numbers would not be read back as labels. */
-    if (labelled)
-        ac_buffer_printf(text, "%s%s", separator,
-                         ac_is_label_heading(label) && strcasecmp(label, "y") != 0 ? label
-                                                                                   : "label");
-    ac_buffer_append(text, "\n", text->size > 0);
+static bool write_csv(ac_writer *writer, const ac_record *record, ac_error *error) {
+    return ac_write_table_rows(writer, record, ",", error);
 }
 
-static bool write_record(ac_writer *writer, const ac_record *record, ac_error *error) {
-    const char *separator = writer->format == &ac_tsv_format ? "\t" : ",";
-    ac_buffer *text = &writer->scratch;
-    if (writer->rows == 0)
-        append_names(writer, separator, record->labels.count > 0);
-    for (size_t row = 0; row < record->rows; row++) {
-        const float *values = ac_writer_row(writer, record, row);
-        if (writer->header.has_keys) {
-            ac_delimited_append_cell(
-                text, row < record->row_keys.count ? ac_strings_at(&record->row_keys, row) : "");
-            ac_buffer_append(text, separator, 1);
-        }
-        for (size_t column = 0; column < record->cols; column++) {
-            ac_buffer_append(text, separator, column > 0);
-            ac_append_float(text, values[column]);
-        }
-        if (record->labels.count) {
-            ac_buffer_append(text, separator, 1);
-            ac_delimited_append_cell(text, ac_record_label(record, row));
-        }
-        ac_buffer_append(text, "\n", 1);
-        if (!ac_output_write_line(writer->output, text, error))
-            return false;
-        ac_buffer_truncate(text, 0);
-    }
-    return true;
+static bool write_tsv(ac_writer *writer, const ac_record *record, ac_error *error) {
+    return ac_write_table_rows(writer, record, "\t", error);
 }
 
 const ac_format ac_csv_format = {
@@ -168,9 +135,11 @@ const ac_format ac_csv_format = {
     .title = "CSV",
     .matches_text = matches_any_text,
     .open = open_table,
+    .can_transpose = true,
     .is_text = true,
     .holds_labels = true,
-    .put = write_record,
+    .holds_names = true,
+    .put = write_csv,
 };
 
 const ac_format ac_tsv_format = {
@@ -178,5 +147,6 @@ const ac_format ac_tsv_format = {
     .alias = "txt",
     .is_text = true,
     .holds_labels = true,
-    .put = write_record,
+    .holds_names = true,
+    .put = write_tsv,
 };

@@ -4,8 +4,7 @@
 
 #include "record/format.h"
 
-/* The first reads any separator. In writing, labels are the last column. There is a header if there
- * are labels, or names for the columns. */
+/* The first reads any separator. */
 extern const ac_format ac_csv_format, ac_tsv_format;
 
 #endif

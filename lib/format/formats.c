@@ -1,6 +1,7 @@
 #include "format/formats.h"
 
 #include "base/list_text.h"
+#include "base/log.h"
 #include "format/acs.h"
 #include "format/cifar.h"
 #include "format/csv.h"
@@ -11,7 +12,9 @@
 #include "format/npy.h"
 #include "format/npz.h"
 #include "format/questions.h"
+#include "format/reorder.h"
 #include "format/tensor.h"
+#include "format/transpose.h"
 #include "io/extensions.h"
 
 #include <string.h>
@@ -73,6 +76,20 @@ const char *ac_peek_head(ac_input *input, size_t *size, bool *is_text, ac_error 
     return head;
 }
 
+static ac_reader *open_as(const ac_format *format, ac_input *input, const ac_read_options *options,
+                          ac_error *error) {
+    bool wants_columns = options->samples == AC_SAMPLES_IN_COLUMNS;
+    /* Streams and models know their own layout, so one config can serve a whole pipeline. */
+    bool is_ours = format == &ac_acs_format || format == &ac_tensor_format;
+    if (wants_columns && !format->can_transpose && !is_ours)
+        ac_warn("input.samples=columns has no effect on %s, where the format says what a sample is",
+                format->title);
+    ac_reader *reader = wants_columns && format->can_transpose
+                            ? ac_transpose_open(format, input, options, error)
+                            : format->open(input, options, error);
+    return ac_reorder_open(reader, options->reference, error);
+}
+
 ac_reader *ac_rows_open(ac_input *input, const ac_read_options *options, ac_error *error) {
     size_t size;
     bool is_text;
@@ -81,7 +98,7 @@ ac_reader *ac_rows_open(ac_input *input, const ac_read_options *options, ac_erro
         return NULL;
     size_t place = find_matching(head, size, is_text);
     if (place < AC_COUNT(formats))
-        return formats[place]->open(input, options, error);
+        return open_as(formats[place], input, options, error);
     if (size == 0) {
         ac_error_set(error, AC_BAD_DATA, "it is empty, so there are no samples");
         return NULL;

@@ -149,6 +149,7 @@ const ac_format ac_npy_format = {
     .name = "npy",
     .title = "NumPy's .npy",
     .matches_binary = ac_npy_matches,
+    .can_transpose = true,
     .open = open_array,
     .start = write_start,
     .put = ac_write_dense_rows,

@@ -86,6 +86,7 @@ const ac_format ac_npz_format = {
     .name = "npz",
     .title = "NumPy's and SciPy's .npz",
     .matches_binary = ac_zip_matches,
+    .can_transpose = true,
     .open = ac_npz_open,
     .holds_labels = true,
     .state_size = sizeof(npz_writer),

@@ -1,4 +1,5 @@
-/* One tensor of a safetensors file as rows: `input.tensor`, or else the file's only matrix. */
+/* One tensor of a safetensors file as rows: `input.tensor`, or else its atoms or its only matrix.
+ */
 #ifndef AC_FORMAT_TENSOR_H
 #define AC_FORMAT_TENSOR_H
 

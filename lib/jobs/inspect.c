@@ -66,8 +66,9 @@ static bool inspect_matrix(inspector *state, const ac_matrix_part *part, ac_erro
     ac_selection_describe(&state->selection, part, &measured, entry);
     if (json_array_append_new(state->matrices, entry) != 0)
         return ac_fail_memory(error);
+    const ac_column_info *features = rows.cols == state->header.cols ? state->header.columns : NULL;
     if (task->match.path &&
-        !ac_match_with_file(&task->match, task->config, name, rows, task->report, error))
+        !ac_match_with_file(&task->match, task->config, name, rows, features, task->report, error))
         return false;
     if (task->atoms && index == 0) {
         AC_BUFFER png = {0};

@@ -2,6 +2,7 @@
 
 #include "diversity/matching.h"
 #include "jobs/selection.h"
+#include "record/name_index.h"
 
 #include <math.h>
 #include <string.h>
@@ -31,6 +32,30 @@ static bool load_counterpart(ac_selection *other, const char *name, ac_matrix *r
                    ac_matrix_part_load(part, &other->arena, rows, error);
     }
     return ac_fail(error, AC_BAD_DATA, "it has no floating-point matrix '%s' to match", name);
+}
+
+/* Puts the other matrix's columns in the order of the wanted names, where it has names too. */
+static bool align_features(ac_selection *other, const ac_table *table, const ac_column_info *wanted,
+                           ac_matrix *rows, ac_error *error) {
+    AC_SCOPED(ac_header_free) ac_header header = ac_header_copy(&table->header);
+    json_t *input =
+        other->is_table ? NULL : json_object_get(other->weights.files->metadata, "input");
+    size_t *order = NULL;
+    if (input && !ac_header_from_json(&header, input, error))
+        return false;
+    if (header.cols == rows->cols &&
+        !ac_order_by_name(header.columns, wanted, &other->arena, &order, error))
+        return false;
+    if (!order)
+        return true;
+    ac_matrix aligned = ac_matrix_new(&other->arena, rows->rows, wanted->count);
+    if (!ac_arena_check(&other->arena, error))
+        return false;
+    for (size_t row = 0; row < aligned.rows; row++)
+        for (size_t k = 0; k < aligned.cols; k++)
+            ac_row(aligned, row)[k] = ac_row(*rows, row)[order[k]];
+    *rows = aligned;
+    return true;
 }
 
 static json_t *describe_match(const ac_match_request *request, const size_t *partners,
@@ -66,15 +91,17 @@ static json_t *describe_match(const ac_match_request *request, const size_t *par
 }
 
 bool ac_match_with_file(const ac_match_request *request, const ac_config *config, const char *name,
-                        ac_matrix rows, json_t *report, ac_error *error) {
-    ac_source source = {&request->path, .count = 1};
-    ac_config_read(config, &ac_read_section, &source.options);
+                        ac_matrix rows, const ac_column_info *columns, json_t *report,
+                        ac_error *error) {
+    ac_source source = {&request->path, 1, .options = ac_read_options_from(config)};
+    source.options.holds_atoms = true;
     AC_TABLE table = {0};
     AC_SELECTION other = {config, .source = &source};
     ac_matrix others;
     if (!open_other(&other, &table, error))
         return false;
-    if (!load_counterpart(&other, name, &others, error))
+    if (!load_counterpart(&other, name, &others, error) ||
+        !align_features(&other, &table, columns, &others, error))
         return ac_fail_in(error, "%s", ac_source_name(&source));
     if (others.cols != rows.cols)
         return ac_fail(error, AC_BAD_DATA,

@@ -4,6 +4,7 @@
 
 #include "config/config.h"
 #include "linalg/matrix.h"
+#include "record/column_info.h"
 
 typedef struct {
     const char *path;
@@ -11,8 +12,10 @@ typedef struct {
 } ac_match_request;
 
 /* Pairs the rows with those of the file's matrix of the same name, or of its only matrix, and sets
- * "match" in the report. */
+ * "match" in the report. `columns`, which may be NULL, gives the names by which features are
+ * matched. */
 bool ac_match_with_file(const ac_match_request *request, const ac_config *config, const char *name,
-                        ac_matrix rows, json_t *report, ac_error *error);
+                        ac_matrix rows, const ac_column_info *columns, json_t *report,
+                        ac_error *error);
 
 #endif

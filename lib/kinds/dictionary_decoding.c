@@ -107,6 +107,8 @@ static ac_header decoded_header(const ac_model *model, const ac_header *codes) {
                         .patch = codes->patch,
                         .columns = ac_column_info_share(model->input.columns)};
     header.shape = ac_shape_values(codes->patch) == header.cols ? codes->patch : model->input.shape;
+    ac_inherit_row_names(&header, codes);
+    header.names_on_request = model->input.names_on_request;
     header.white = model->input.white;
     if (last_stage(codes, "encode")) {
         header.lineage = json_copy(codes->lineage);

@@ -19,6 +19,7 @@ typedef struct {
     ac_recognizer recognizer;
     ac_class_loss *loss;
     double loss_sum;
+    bool uses_row_keys;
     size_t rows, judged, unlabelled, with_loss;
     ac_predictions predictions;
 } judge;
@@ -33,8 +34,9 @@ static bool write_prediction(judge *state, const ac_record *record, size_t row, 
                              ac_error *error) {
     const ac_classes *classes = &state->confusion->classes;
     const uint32_t *path = state->recognizer.path;
-    ac_prediction prediction = {record->row_keys.count ? ac_strings_at(&record->row_keys, row)
-                                                       : ac_buffer_text(&record->key),
+    bool has_key = state->uses_row_keys && record->row_keys.count;
+    ac_prediction prediction = {has_key ? ac_strings_at(&record->row_keys, row)
+                                        : ac_buffer_text(&record->key),
                                 ac_record_label(record, row),
                                 ac_class_name(classes, best),
                                 ac_row(ac_record_matrix(record), row)[best],
@@ -101,6 +103,7 @@ bool ac_judge_classes(const ac_model *model, ac_chain *chain, ac_class_loss *los
     state.predictions.classes = model->writes_probabilities ? &confusion->classes : NULL;
     state.predictions.class_count = ac_chain_header(chain)->cols;
     state.predictions.has_keys = ac_chain_header(chain)->has_keys;
+    state.uses_row_keys = state.predictions.has_keys || !ac_chain_header(chain)->has_row_names;
     if (!ac_predictions_check_name(predictions, error) ||
         !ac_confusion_init(confusion, json_object_get(model->file.metadata, "classes"), error))
         return false;

@@ -110,4 +110,11 @@ struct ac_model_kind {
     const ac_model_kind *classifier;
 };
 
+/* The values in a code that the model can decode; 0 if it has no main tensor. */
+static inline size_t ac_model_code_size(const ac_model *model) {
+    const char *name = model->kind->main_tensor;
+    const ac_tensor *tensor = name ? ac_tensors_find(&model->file.tensors, name) : NULL;
+    return tensor ? ac_array_rows(&tensor->array) : 0;
+}
+
 #endif

@@ -2,8 +2,9 @@
 
 #include "base/list_text.h"
 #include "dataset/encoding.h"
+#include "dataset/side_table.h"
 #include "dataset/source.h"
-#include "dataset/table.h"
+#include "model/atom_names.h"
 #include "model/input.h"
 
 #include <stdio.h>
@@ -15,14 +16,23 @@ const ac_model_kind *ac_find_kind(ac_kind_list kinds, const char *name) {
     return *kinds;
 }
 
-/* Someone else's matrix stands for a model without settings. */
-static bool adopt_matrix(ac_model_file *file, const ac_model_kind *kind, ac_matrix matrix,
+/* Makes a model without settings from a plain matrix, keeping its names. */
+static bool adopt_matrix(ac_model_file *file, const ac_model_kind *kind, const ac_table *table,
                          ac_error *error) {
+    ac_matrix matrix = table->rows;
+    ac_header input = {AC_ROWS, .cols = matrix.cols, .names_on_request = true};
+    AC_COLUMN_INFO *names = NULL;
+    if (ac_has_column_names(table->header.columns)) {
+        names = ac_column_info_of_names(&table->header.columns->names, error);
+        if (!names)
+            return false;
+    }
+    input.columns = names;
     ac_model_file_free(file);
     *file = ac_model_file_new(kind->name);
     matrix.data = ac_arena_copy(&file->tensors.arena, matrix.data, ac_matrix_bytes(matrix));
-    json_object_set_new(file->metadata, "input",
-                        ac_header_to_json(&(ac_header){AC_ROWS, .cols = matrix.cols}));
+    json_object_set_new(file->metadata, "input", ac_header_to_json(&input));
+    ac_store_atom_names(file, &table->row_names);
     if (!ac_tensors_add_matrix(&file->tensors, kind->main_tensor, matrix, error))
         return false;
     ac_model_file_seal(file);
@@ -43,11 +53,11 @@ static bool read_tensors(ac_model_file *file, ac_input *input, const ac_model_ki
         return ac_fail(error, AC_BAD_DATA,
                        "it is not a model of this toolkit, and it has no tensor '%s'", name);
     return ac_tensors_get_matrix(&file->tensors, name, &arena, &matrix, error) &&
-           adopt_matrix(file, plain_kind, matrix, error);
+           adopt_matrix(file, plain_kind, &(ac_table){.rows = matrix}, error);
 }
 
 static bool read_file(ac_model_file *file, const char *path, const ac_model_kind *plain_kind,
-                      ac_error *error) {
+                      const ac_read_options *table_options, ac_error *error) {
     bool is_tensors;
     AC_INPUT *input = ac_input_open(path, error);
     if (!input || !ac_peek_safetensors(input, &is_tensors, error))
@@ -56,15 +66,15 @@ static bool read_file(ac_model_file *file, const char *path, const ac_model_kind
         return read_tensors(file, input, plain_kind, error) ||
                ac_fail_in(error, "%s", ac_input_name(path));
 
-    AC_READER *reader = ac_source_open_with(&(ac_source){&path, .count = 1}, &input, error);
+    ac_source source = {&path, 1, .options = *table_options};
+    AC_READER *reader = ac_source_open_with(&source, &input, error);
     if (!reader)
         return false;
     if (reader->header.content != AC_ROWS)
         return ac_fail(error, AC_BAD_DATA, "%s holds %s, not a model", path,
                        ac_content_names[reader->header.content]);
     AC_TABLE table = {0};
-    return ac_table_load(&table, reader, error) &&
-           adopt_matrix(file, plain_kind, table.rows, error);
+    return ac_table_load(&table, reader, error) && adopt_matrix(file, plain_kind, &table, error);
 }
 
 static bool choose_kind(ac_model *model, ac_kind_list kinds, ac_error *error) {
@@ -107,10 +117,16 @@ bool ac_model_prepare(ac_model *model, ac_config *config, ac_error *error) {
 
 bool ac_model_load(ac_model *model, const char *path, ac_kind_list kinds, ac_config *config,
                    ac_error *error) {
+    ac_read_options table_options = ac_atom_table_options(config);
+    return ac_model_load_with(model, path, kinds, config, &table_options, error);
+}
+
+bool ac_model_load_with(ac_model *model, const char *path, ac_kind_list kinds, ac_config *config,
+                        const ac_read_options *table_options, ac_error *error) {
     ac_kind_list plain_kind = kinds;
     while (!(*plain_kind)->main_tensor)
         plain_kind++;
-    if (!read_file(&model->file, path, *plain_kind, error))
+    if (!read_file(&model->file, path, *plain_kind, table_options, error))
         return false;
     if (!choose_kind(model, kinds, error) || !ac_model_prepare(model, config, error))
         return ac_fail_in(error, "%s", ac_input_name(path));
@@ -118,13 +134,10 @@ bool ac_model_load(ac_model *model, const char *path, ac_kind_list kinds, ac_con
 }
 
 bool ac_model_add_encoder(ac_model *model, ac_chain *chain, ac_error *error) {
-    return ac_add_input_stage(model, chain, error) && model->kind->add_encoder(model, chain, error);
-}
-
-size_t ac_model_code_size(const ac_model *model) {
-    const char *name = model->kind->main_tensor;
-    const ac_tensor *tensor = name ? ac_tensors_find(&model->file.tensors, name) : NULL;
-    return tensor ? ac_array_rows(&tensor->array) : 0;
+    if (!ac_add_input_stage(model, chain, error) || !model->kind->add_encoder(model, chain, error))
+        return false;
+    return !model->kind->main_tensor ||
+           ac_name_codes(model, &chain->stages[chain->count - 1]->header, error);
 }
 
 bool ac_model_evaluate(ac_model *model, ac_chain *chain, ac_output *predictions, ac_scores *scores,

@@ -14,15 +14,16 @@ const ac_model_kind *ac_find_kind(ac_kind_list kinds, const char *name);
 bool ac_model_load(ac_model *model, const char *path, ac_kind_list kinds, ac_config *config,
                    ac_error *error);
 
-/* The last step of that, for a model that has its kind and its file already. */
+/* The same, reading a plain matrix with these options in place of the config's. */
+bool ac_model_load_with(ac_model *model, const char *path, ac_kind_list kinds, ac_config *config,
+                        const ac_read_options *table_options, ac_error *error);
+
+/* The last step of loading, for a model that has its kind and its file already. */
 bool ac_model_prepare(ac_model *model, ac_config *config, ac_error *error);
 
 /* Appends the stages that give sparse codes or hidden activations. The kind must have
  * an encoder. */
 bool ac_model_add_encoder(ac_model *model, ac_chain *chain, ac_error *error);
-
-/* The values in a code that the model can decode; 0 if it has no main tensor. */
-size_t ac_model_code_size(const ac_model *model);
 
 /* Runs the chain through the model. `predictions` may be NULL. */
 bool ac_model_evaluate(ac_model *model, ac_chain *chain, ac_output *predictions, ac_scores *scores,

@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 const char *const ac_column_type_names[] = {"number", "category", "date", "time", NULL};
 
@@ -61,6 +62,11 @@ bool ac_column_info_set_type(ac_column_info *info, size_t index, ac_column_type 
 ac_column_info *ac_column_info_clone(const ac_column_info *info, ac_error *error) {
     json_auto_t *stored = ac_column_info_to_json(info);
     return ac_column_info_from_json(stored, info->count, error);
+}
+
+bool ac_have_same_names(const ac_column_info *a, const ac_column_info *b) {
+    const ac_buffer *own = &a->names.text;
+    return own->size == b->names.text.size && memcmp(own->data, b->names.text.data, own->size) == 0;
 }
 
 static json_t *add_array(json_t *object, const char *key, bool is_wanted) {

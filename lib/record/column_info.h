@@ -76,6 +76,9 @@ json_t *ac_column_info_to_json(const ac_column_info *info);
 /* Reads and validates that form, for rows of `count` values. NULL on failure. */
 ac_column_info *ac_column_info_from_json(const json_t *object, size_t count, ac_error *error);
 
+/* Both must have names. */
+bool ac_have_same_names(const ac_column_info *a, const ac_column_info *b);
+
 /* The functions below also take a NULL `info`. */
 
 static inline bool ac_has_column_names(const ac_column_info *info) {

@@ -18,10 +18,12 @@ typedef struct {
     /* Reading. Either test may be NULL. The reader borrows the input. */
     ac_format_test *matches_binary, *matches_text;
     ac_reader *(*open)(ac_input *input, const ac_read_options *options, ac_error *error);
+    bool can_transpose; /* it holds a plain matrix, to which input.samples applies */
 
     /* Writing. All but `put` may be NULL. */
     bool is_text;
     bool holds_labels;
+    bool holds_names; /* of samples and columns */
     size_t state_size;
     bool (*start)(ac_writer *writer, ac_error *error);
     bool (*put)(ac_writer *writer, const ac_record *record, ac_error *error);

@@ -21,14 +21,21 @@ ac_header ac_header_copy(const ac_header *header) {
     return *header;
 }
 
+void ac_inherit_row_names(ac_header *header, const ac_header *input) {
+    header->has_row_names = input->has_row_names;
+    header->labels_are_names = input->labels_are_names;
+    header->streams_names = input->streams_names;
+}
+
 ac_header ac_header_derive(const ac_header *input, ac_content content, size_t cols, json_t *stage) {
     ac_header header = {content,
                         cols,
                         .grouped = input->grouped,
                         .scales = input->scales,
                         .expected = input->expected,
-                        .has_keys = input->has_keys,
                         .lineage = json_array()};
+    ac_inherit_row_names(&header, input);
+    header.has_keys = input->has_keys;
     json_array_extend(header.lineage, input->lineage);
     json_array_append_new(header.lineage, stage);
     return header;
@@ -56,6 +63,8 @@ json_t *ac_header_to_json(const ac_header *header) {
         ac_json_set_count(object, "scales", header->scales);
     if (header->columns)
         json_object_set_new(object, "columns", ac_column_info_to_json(header->columns));
+    if (header->columns && header->names_on_request)
+        ac_json_set_flag(object, "names_on_request", true);
     json_object_set_new(object, "lineage",
                         header->lineage ? json_incref(header->lineage) : json_array());
     return object;
@@ -75,6 +84,7 @@ bool ac_header_from_json(ac_header *header, json_t *object, ac_error *error) {
         .grouped = json_is_true(json_object_get(object, "grouped")),
         .scales = ac_json_get_count(object, "scales"),
         .expected = ac_json_get_count(object, "expected"),
+        .names_on_request = json_is_true(json_object_get(object, "names_on_request")),
         .lineage = json_object_get(object, "lineage"),
     };
     size_t pixels =
@@ -100,18 +110,13 @@ static bool have_same_types(const ac_header *a, const ac_header *b) {
                   a->columns->count * sizeof *a->columns->types) == 0;
 }
 
-static bool have_same_names(const ac_column_info *a, const ac_column_info *b) {
-    const ac_buffer *own = &a->names.text;
-    return own->size == b->names.text.size && memcmp(own->data, b->names.text.data, own->size) == 0;
-}
-
 bool ac_require_same_columns(const ac_header *header, const ac_header *earlier, ac_error *error) {
     if (!have_same_types(header, earlier))
         return ac_fail(error, AC_BAD_DATA,
                        "its columns do not have the types of the earlier data's; categories and "
                        "dates must come from a text table, not from an array");
     if (!ac_has_column_names(header->columns) || !ac_has_column_names(earlier->columns) ||
-        have_same_names(header->columns, earlier->columns))
+        ac_have_same_names(header->columns, earlier->columns))
         return true;
     json_auto_t *places = json_object();
     for (size_t i = 0; i < earlier->columns->count; i++)
@@ -132,8 +137,10 @@ bool ac_header_require_same(const ac_header *header, const ac_header *earlier, a
     json_auto_t *here = ac_header_to_json(header);
     json_auto_t *before = ac_header_to_json(earlier);
     AC_BUFFER difference = {0};
-    json_object_del(here, "columns");
-    json_object_del(before, "columns");
+    for (const char *const *key = AC_WORDS("columns", "names_on_request"); *key; key++) {
+        json_object_del(here, *key);
+        json_object_del(before, *key);
+    }
     if (!ac_require_same_columns(header, earlier, error))
         return false;
     return !ac_json_describe_difference(&difference, "", here, before, "before") ||

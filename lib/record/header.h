@@ -41,11 +41,16 @@ typedef struct {
     size_t rank, axes[AC_MAX_RANK]; /* of the array that the rows came from, if any; never stored */
     ac_element element;             /* that array's type; never stored */
     size_t white;                   /* the value of a white pixel, if it is not 1 */
-    bool grouped;    /* a record is one sample, such as an image; otherwise each row is one */
-    size_t scales;   /* how many patch sizes the positions tell apart; 0 without positions */
-    size_t expected; /* samples, for progress only; 0 if unknown */
-    bool has_gaps;   /* dense rows may hold NaN, for values that are missing; never stored */
-    bool has_keys;   /* records have `row_keys` from a table; never stored */
+    bool grouped;          /* a record is one sample, such as an image; otherwise each row is one */
+    size_t scales;         /* how many patch sizes the positions tell apart; 0 without positions */
+    size_t expected;       /* samples, for progress only; 0 if unknown */
+    bool has_gaps;         /* dense rows may hold NaN, for values that are missing; never stored */
+    bool has_row_names;    /* a record's `row_keys` name its rows */
+    bool has_keys;         /* those names come from input.key_column, and are always written */
+    bool labels_are_names; /* the column that names the rows was also taken for their labels */
+    bool names_on_request; /* the columns' names are written only with --names */
+    bool streams_names;    /* an .acs stream keeps all the names even without --names */
+    bool shows_names;      /* for a writer: --names was given */
     /* These two are stored in streams, but not in models. */
     bool has_undo;           /* records may have an undo */
     ac_shape patch;          /* of the patches that the rows are, or are the codes of */
@@ -69,6 +74,9 @@ bool ac_check_cols(size_t cols, ac_error *error);
 
 /* A copy that shares the lineage and the columns. Free each with ac_header_free(). */
 ac_header ac_header_copy(const ac_header *header);
+
+/* For a header whose rows stand for those of `input`, one for one. */
+void ac_inherit_row_names(ac_header *header, const ac_header *input);
 
 /* The header of what a stage makes from `input`. Takes over `stage`, an object with
  * its settings. */

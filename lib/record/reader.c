@@ -21,6 +21,12 @@ static const ac_field fields[] = {
              "{zip: category}"},
     {"input.ignore_columns", AC_TEXT_FIELD, AT(ignore_columns),
      .help = "CSV columns to leave out, by name or index, with commas between them"},
+    {"input.samples", AC_CHOICE_FIELD, AT(samples), "rows", .choices = AC_WORDS("rows", "columns"),
+     .help = "Whether a CSV file, .npy or .npz array has a sample in each row or in each column. "
+             "It applies to every such file of the command, a dictionary's too"},
+    {"input.name_columns", AC_COUNT_FIELD, AT(name_columns), NULL, 0, 1000,
+     .help = "How many leading columns of a CSV file name a row; their texts are joined with "
+             "spaces. Unset: the leading columns of text"},
     {"input.header", AC_CHOICE_FIELD, AT(header), "auto",
      .choices = AC_WORDS("auto", "true", "false"),
      .help = "Whether a CSV file has a row of column names"},
@@ -45,6 +51,13 @@ static const ac_field fields[] = {
      .help = "Skip utterances that have no alignment in --labels"},
 };
 const ac_section ac_read_section = AC_SECTION(fields);
+
+ac_read_options ac_read_options_from(const ac_config *config) {
+    ac_read_options options = {0};
+    ac_config_read(config, &ac_read_section, &options);
+    options.has_name_columns = json_is_integer(ac_config_get(config, "input.name_columns"));
+    return options;
+}
 
 const char ac_missing_value_advice[] =
     "With input.missing=fill, an MLP or SVM is trained to fill in missing values, and with "

@@ -2,7 +2,7 @@
 #ifndef AC_RECORD_READER_H
 #define AC_RECORD_READER_H
 
-#include "config/field.h"
+#include "config/config.h"
 #include "record/record.h"
 
 typedef struct ac_reader ac_reader;
@@ -45,10 +45,15 @@ typedef enum { AC_FIRST_INDEX_AUTO, AC_FIRST_INDEX_ZERO, AC_FIRST_INDEX_ONE } ac
 
 typedef enum { AC_MISSING_AUTO, AC_MISSING_REFUSE, AC_MISSING_FILL, AC_MISSING_MASK } ac_missing;
 
+typedef enum { AC_SAMPLES_IN_ROWS, AC_SAMPLES_IN_COLUMNS } ac_sample_axis;
+
 /* Answers for what a file leaves open. All zero means "work it out". */
 typedef struct {
     const char *label_column, *key_column, *ignore_columns;
     json_t *columns; /* the types that the user gives */
+    ac_sample_axis samples;
+    size_t name_columns;
+    bool has_name_columns; /* it was given, if only as 0 */
     ac_tristate header;
     ac_decimal_mark decimal;
     ac_missing missing;
@@ -56,18 +61,25 @@ typedef struct {
     bool skip_unaligned;
     ac_first_index first_index;
     size_t features;
-    const ac_header
-        *reference; /* of a model's training data or an earlier file, to match; may be NULL */
-    bool continues; /* `reference` is an earlier file of the same data, so no column may be dropped
-                     */
-                    /* What the caller does with a text table. */
+    const ac_header *reference; /* of a model's training data or an earlier file; may be NULL */
+    bool continues;             /* `reference` is an earlier file of the same data */
+
+    /* What the caller does with a text table. */
     bool encodes;   /* it trains a model that takes categories, dates and missing cells */
-    bool announces; /* it wants the layout said aloud */
+    bool announces; /* it wants to be told how the table was read */
     bool has_labels_file;
     bool lists_labels; /* the table is that file */
-    char keeps_text;   /* if ',' or '\t': it wants the rows as they are written, for a file of that
-                          kind */
+    bool holds_atoms;  /* the table is a dictionary */
+    char keeps_text;   /* ',' or '\t': it wants the rows as text, for a file with that separator */
 } ac_read_options;
+
+/* The options that the keys `input.*` give. */
+ac_read_options ac_read_options_from(const ac_config *config);
+
+/* Whether input.name_columns was given. */
+static inline bool ac_has_name_columns(const ac_read_options *options) {
+    return options->has_name_columns || options->name_columns > 0;
+}
 
 /* The columns of the data to match, or NULL. */
 static inline ac_column_info *ac_reference_columns(const ac_read_options *options) {

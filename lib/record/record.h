@@ -36,7 +36,7 @@ struct ac_row_maker {
 typedef struct {
     ac_buffer key;       /* names an image or utterance; for an image file, its path */
     ac_strings labels;   /* none, one for all rows, or one for each */
-    ac_strings row_keys; /* the paths of image files, or a table's keys; never stored */
+    ac_strings row_keys; /* none, or one for each row: its name, or its image's path */
     size_t rows, cols;
     size_t first_row; /* in a chain: how many rows its reader gave before this record */
     bool sparse;

@@ -26,7 +26,10 @@ ac_writer *ac_writer_open(ac_output *output, const ac_format *format, const ac_h
 
 bool ac_writer_put(ac_writer *writer, const ac_record *record, ac_error *error) {
     ac_buffer_truncate(&writer->scratch, 0);
-    if (!writer->format->put(writer, record, error))
+    ac_record shown = *record;
+    if (writer->header.shows_names && writer->header.labels_are_names)
+        shown.labels = (ac_strings){0};
+    if (!writer->format->put(writer, &shown, error))
         return false;
     writer->records++;
     writer->rows += record->rows;

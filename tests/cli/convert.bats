@@ -13,7 +13,8 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
     cut -d, -f2- train.csv >short.csv
     fails 1 "has a column named 'a', so this file needs exactly one" ac-eval -m svm short.csv
     ac-convert -q -s input.ignore_columns=0 shuffled.csv -o shuffled.acs
-    fails 1 "'d' is column 1 here, but 4" ac-eval -m svm shuffled.acs
+    ac-eval -m svm shuffled.acs --predictions streamed -o /dev/null
+    cmp expected streamed
     [[ $(ac-convert -q train.csv shuffled.csv --format csv | sed -n '2p;202p' | uniq | wc -l) == 1 ]]
 }
 
@@ -24,7 +25,7 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 }
 
 @test "a second column of text is an error until it is left out" {
-    printf 'name,a,label\nAda,1,x\nBo,2,y\n' >table.csv
+    printf 'a,name,label\n1,Ada,x\n2,Bo,y\n' >table.csv
     fails 1 "input.ignore_columns" ac-convert table.csv -o out.csv
     [[ $(ac-convert -s input.ignore_columns=name table.csv --format csv) == $'a,label\n1,x\n2,y' ]]
 }
