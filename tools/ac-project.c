@@ -77,8 +77,8 @@ int main(int argc, char **argv) {
             "folder as little as it can, so that every pair has |cos| <= tau after rounding to the "
             "file's type. Their lengths, and all other tensors, stay as they are. A unit is a row, "
             "unless project.layout says otherwise or the layer is recognized. Without --tensor it "
-            "moves the constrained matrices of our models, and every matrix of others except a "
-            "folder's embeddings, masks and tables of biases.",
+            "moves the constrained matrices of our models, and every matrix of others except "
+            "depthwise filters and a folder's embeddings, masks and tables of biases.",
         .examples = "ac-project --tau 0.3 weights.npy -o spread.npy\n"
                     "ac-project --tau 0.5 --tensor 'encoder.*.weight' model.safetensors -o "
                     "out.safetensors\n"

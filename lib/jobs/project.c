@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/progress.h"
 #include "base/random.h"
+#include "config/name_map.h"
 #include "diversity/project.h"
 #include "diversity/settings.h"
 #include "format/formats.h"
@@ -91,16 +92,62 @@ static bool is_default(const ac_selection *selection, const ac_matrix_part *part
     return part->tau != AC_NO_TAU || json_object_size(constraints) == 0;
 }
 
+/* Depthwise filters read different channels, so they are orthogonal already. One stays in the
+ * selection only if the user has named it. */
+static void drop_depthwise_filters(const projector *state) {
+    ac_selection *selection = state->selection;
+    if (ac_selection_is_named(selection) || selection->kind || state->exports)
+        return;
+    AC_BUFFER names = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < selection->count; i++) {
+        ac_matrix_part part = selection->parts[i];
+        bool is_named = ac_selection_tau(selection, &part, AC_NO_TAU) != AC_NO_TAU ||
+                        ac_name_map_find(state->settings.layout, part.name, part.tensor->name);
+        if (!is_named && ac_is_depthwise(&selection->weights, part.tensor))
+            ac_buffer_printf(&names, "%s%s", names.size ? ", " : "", part.name);
+        else
+            selection->parts[kept++] = part;
+    }
+    selection->count = kept;
+    if (names.size)
+        ac_info("passing over depthwise filters, which --tensor can name: %.1000s", names.data);
+}
+
+/* Gives each warning of the recognized layouts once, with the names of all its tensors. */
+static void warn_of_guessed_layouts(const projector *state) {
+    const ac_selection *selection = state->selection;
+    json_auto_t *names_by_warning = json_object();
+    const ac_tensor *last = NULL;
+    for (const ac_matrix_part *part = selection->parts; part < selection->parts + selection->count;
+         part++) {
+        const char *warning = part->layout.warning;
+        if (!warning || part->tensor == last || !has_work(state, part))
+            continue;
+        last = part->tensor;
+        const char *names = json_string_value(json_object_get(names_by_warning, warning));
+        json_object_set_new(
+            names_by_warning, warning,
+            json_sprintf("%s%s%s", names ? names : "", names ? ", " : "", last->name));
+    }
+    const char *warning;
+    json_t *names;
+    json_object_foreach (names_by_warning, warning, names)
+        ac_warn("%.1000s: %s", json_string_value(names), warning);
+}
+
 static bool choose_parts(const projector *state, ac_error *error) {
     ac_selection *selection = state->selection;
     if (selection->count == 0)
         return ac_fail(error, AC_BAD_DATA, "it holds no floating-point matrix");
     if (!ac_selection_narrow(selection, is_default, error))
         return false;
+    drop_depthwise_filters(state);
     if (selection->count == 0)
         return ac_fail(error, AC_BAD_USAGE, "no matrix is left to move; name some with --tensor");
     if (!ac_selection_check_taus(selection, error))
         return false;
+    warn_of_guessed_layouts(state);
     for (size_t i = 0; i < selection->count; i++) {
         const ac_matrix_part *part = &selection->parts[i];
         if (!has_work(state, part))
@@ -122,7 +169,7 @@ static bool choose_parts(const projector *state, ac_error *error) {
     return true;
 }
 
-/* NULL stands for safetensors. */
+/* Sets `format` to NULL for safetensors. */
 static bool choose_format(const ac_project_request *request, const ac_format *fallback,
                           const ac_format **format, ac_error *error) {
     return ac_weights_format_for(ac_output_path(request->output), request->format, fallback, format,

@@ -17,8 +17,9 @@ static const ac_field fields[] = {
              "inputs x outputs"},
     {"project.layout", AC_TEXT_MAP_FIELD, AT(layout), "{}",
      .help = "What the units of particular tensors are, by name or glob: rows, columns or "
-             "transposed_conv, with /N after it for N equal blocks that are taken apart; a number "
-             "alone counts blocks of rows"},
+             "transposed_conv, with /N after it for N equal blocks that are taken apart, or /A+B+C "
+             "for blocks of those sizes; or stacked_rows or stacked_columns for a stack of "
+             "matrices. A number alone counts blocks of rows"},
     {"project.effort", AC_NUMBER_FIELD, AT(effort), "1", 0.01, 1e6,
      .help = "How long --minimize searches; the time grows in proportion"},
 };
@@ -31,7 +32,7 @@ static bool add_part(ac_selection *selection, ac_matrix_part part, ac_error *err
     return true;
 }
 
-/* The names of our matrices are stored with their taus, so their blocks stay as they are. */
+/* Our models store a tau under each block's name, so project.layout cannot change the blocks. */
 static bool list_own_parts(ac_selection *selection, const ac_project_settings *settings,
                            ac_error *error) {
     size_t count;
@@ -45,7 +46,7 @@ static bool list_own_parts(ac_selection *selection, const ac_project_settings *s
             return ac_fail(error, AC_BAD_USAGE,
                            "project.layout does not apply to a model of this toolkit, which "
                            "records its own");
-        /* A gate is a block of rows, so its columns lie like the filters of a group. */
+        /* The columns of one gate are strided like the filters of one transposed group. */
         if (settings->columns)
             part.layout.form =
                 part.layout.blocks > 1 ? AC_UNITS_ARE_TRANSPOSED_FILTERS : AC_UNITS_ARE_COLUMNS;
@@ -61,12 +62,12 @@ static bool apply_settings(const ac_project_settings *settings, const ac_tensor 
     const json_t *given = ac_name_map_find(settings->layout, tensor->name, tensor->name);
     if (!given) {
         if (settings->columns)
-            *layout = (ac_unit_layout){AC_UNITS_ARE_COLUMNS, 1, NULL};
+            *layout = (ac_unit_layout){AC_UNITS_ARE_COLUMNS, .blocks = 1};
         return true;
     }
     ac_unit_layout recognized = *layout;
     if (!ac_parse_unit_layout(json_string_value(given), layout, error) ||
-        !ac_check_unit_layout(*layout, tensor, error))
+        !ac_fit_unit_layout(layout, tensor, error))
         return ac_fail_in(error, "project.layout");
     if (layout->blocks == recognized.blocks)
         layout->letters = recognized.letters;
@@ -144,7 +145,7 @@ size_t ac_table_shape(const ac_table *table, size_t shape[static AC_MAX_RANK]) {
     return rank ? rank : 2;
 }
 
-/* The reader of a table has used input.tensor already. */
+/* For a table, input.tensor chose the array to read, and names none of the parts. */
 static const char *tensor_key(const ac_selection *selection) {
     return selection->is_table ? NULL : selection->source->options.tensor;
 }

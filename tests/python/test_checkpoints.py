@@ -1,6 +1,7 @@
 """Other people's models in ac-project and ac-inspect: layouts, shards and folders."""
 
 import json
+import subprocess
 from pathlib import Path
 
 import ml_dtypes
@@ -24,6 +25,14 @@ def rows(tensor, count=1):
     return np.split(tensor.reshape(len(tensor), -1), count)
 
 
+def stacked_rows(tensor, count):
+    return list(tensor)
+
+
+def stacked_columns(tensor, count):
+    return [matrix.T for matrix in tensor]
+
+
 def columns(tensor, count=1):
     return np.split(tensor.T, count)
 
@@ -33,6 +42,7 @@ def filters(tensor, count=1):
 
 
 UNITS = {"rows": rows, "columns": columns, "transposed_conv": filters}
+UNITS |= {"stacked_rows": stacked_rows, "stacked_columns": stacked_columns}
 GPT2 = {"h__attn__c_attn__weight": (12, 36), "h__attn__c_proj__weight": (12, 12)}
 
 
@@ -67,6 +77,29 @@ CASES = {
     "bias shows a convolution": (layer((16, 8, 3), 16), {}, "rows", ""),
     "bias shows a transposed one": (layer((16, 8, 3, 3), 8), {}, "transposed_conv", ""),
     "bias shows its groups": (layer((8, 6, 5), 12), {}, "transposed_conv/2", "01"),
+    "modernbert": ({"attn__Wqkv__weight": (36, 12)}, {}, "rows/3", "qkv"),
+    "phi-3": (
+        {"a__qkv_proj__weight": (32, 12), "a__o_proj__weight": (12, 16)},
+        {},
+        "rows/16+8+8",
+        "qkv",
+    ),
+    "gptbigcode": ({"attn__c_attn__weight": (28, 16)}, {}, "rows/16+6+6", "qkv"),
+    "mixtral": (
+        {"experts__gate_up_proj": (3, 16, 10), "experts__down_proj": (3, 10, 8)},
+        {},
+        "stacked_rows",
+        "012",
+    ),
+    "llama 4": (
+        {"experts__down_proj": (3, 8, 10), "experts__gate_up_proj": (3, 10, 16)},
+        {},
+        "stacked_columns",
+        "012",
+    ),
+    "one expert's convolution": ({"experts__0__weight": (12, 4, 3)}, {}, "rows", ""),
+    "given stack": ({"w": (2, 9, 12)}, {"w": "stacked_columns"}, "stacked_columns", "01"),
+    "given sizes": ({"w": (10, 20)}, {"w": "columns/12+8"}, "columns/12+8", "01"),
     "given filters": ({"w": (8, 8, 2, 2)}, {"w": "transposed_conv"}, "transposed_conv", ""),
     "given number": ({"w": (20, 10)}, {"*": 2}, "rows/2", "01"),
     "given columns": ({"w": (10, 20)}, {"*": "rows", "w": "columns/2"}, "columns/2", "01"),
@@ -83,8 +116,9 @@ def test_the_units_of_each_layout_obey_tau(tool, coherence, shapes, given, layou
     projected = tool("ac-project", *choice, "in", "-o", "out", project__layout=given)["matrices"]
     inspected = tool("ac-inspect", *choice, "out", project__layout=given)["matrices"]
 
-    split = UNITS[layout.split("/")[0]]
-    old, new = (split(load_file(path)[name], len(blocks) or 1) for path in ("in", "out"))
+    form, _, sizes = layout.partition("/")
+    cuts = np.cumsum(list(map(int, sizes.split("+"))))[:-1] if "+" in sizes else len(blocks) or 1
+    old, new = (UNITS[form](load_file(path)[name], cuts) for path in ("in", "out"))
     names = [f"{name}:{block}" for block in blocks] or [name]
     for report in projected, inspected:
         assert [(entry["name"], entry["layout"]) for entry in report] == [
@@ -96,6 +130,48 @@ def test_the_units_of_each_layout_obey_tau(tool, coherence, shapes, given, layou
     for before, after in zip(old, new, strict=True):
         assert coherence(after) <= TAU + 1e-6 < coherence(before)
         np.testing.assert_allclose(*np.linalg.norm([after, before], axis=2), rtol=1e-5)
+
+
+def project_with_messages(tensors, *options):
+    save_file(tensors, "in")
+    command = ["ac-project", "--tau", str(TAU), "in", "-o", "out", *options]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stderr
+
+
+@pytest.mark.parametrize(
+    "name, shape, layout, words",
+    [
+        ("a.query_key_value.weight", (36, 12), "rows", "fuse Q, K and V"),
+        ("a.qkv_proj.weight", (36, 12), "rows", "fuse Q, K and V"),
+        ("a.c_attn.weight", (36, 12), "rows/3", "GPTBigCode"),
+        ("moe.input_linear.weight", (2, 12, 10), "stacked_rows", "experts x units x inputs"),
+    ],
+)
+def test_a_guessed_layout_is_named_until_one_is_given(tool, name, shape, layout, words):
+    tensors = weights(**{name: shape})
+    message = project_with_messages(tensors)
+    assert f"warning: {name}: " in message and words in message
+    assert "warning" not in project_with_messages(tensors, "-s", f"project.layout={{'*': {layout}}}")
+
+
+@pytest.mark.parametrize(
+    "others, is_depthwise",
+    [
+        ({"stem": (12, 3, 3, 3), "next": (16, 12, 3, 3)}, True),
+        ({"pointwise": (16, 12, 1, 1)}, True),
+        ({"linear": (16, 12)}, True),
+        ({"second": (16, 12, 3, 3), "shortcut": (16, 12, 1, 1)}, False),
+        ({"flattened": (10, 48)}, False),
+        ({}, False),
+    ],
+)
+def test_depthwise_filters_stay_and_a_grey_first_layer_moves(tool, coherence, others, is_depthwise):
+    tensors = weights(filters=(12, 1, 3, 3), **others)
+    message = project_with_messages(tensors)
+    assert ("depthwise filters, which --tensor can name: filters" in message) == is_depthwise
+    assert np.array_equal(load_file("out")["filters"], tensors["filters"]) == is_depthwise
+    project_with_messages(tensors, "--tensor", "*")
+    assert coherence(load_file("out")["filters"]) <= TAU + 1e-6
 
 
 def test_blocks_and_their_tensor_can_both_be_named(tool, coherence):
@@ -131,6 +207,10 @@ def test_bad_layouts_and_values_are_named(tool):
         ({"*": "colums"}, "not 'colums'"),
         ({"*": "rows/0"}, "not 'rows/0'"),
         ({"*": 5}, "do not make 5 equal blocks"),
+        ({"*": "rows/6+5"}, "do not make 2 blocks of those sizes"),
+        ({"*": "rows/6+"}, "not 'rows/6+'"),
+        ({"*": "stacked_rows/2"}, "not 'stacked_rows/2'"),
+        ({"*": "stacked_rows"}, "needs three axes"),
         ({"nothing": "rows"}, "'nothing' matches none"),
     ]:
         assert words in tool(*command, status=2, project__layout=layout)
