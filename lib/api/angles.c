@@ -1,7 +1,7 @@
 /* The public functions that measure and constrain angles. */
 #include "api/arguments.h"
+#include "diversity/coherence.h"
 #include "diversity/project.h"
-#include "diversity/separate.h"
 #include "train/external_rows.h"
 
 #include <stdlib.h>
@@ -33,42 +33,43 @@ int aclsm_coherence(const float *rows, size_t count, size_t cols, double *cohere
     return status;
 }
 
-int aclsm_project(float *rows, size_t count, size_t cols, double tau, aclsm_error *error) {
-    ac_error failure;
-    ac_matrix matrix = ac_api_view(rows, count, cols);
-    bool ok = ac_api_check_tau(tau, &failure) && ac_api_check_matrix(matrix, &failure) &&
-              ac_separate_nearest(matrix, tau, &(double){0}, &failure);
-    return ac_api_status(ok, &failure, error);
-}
-
-static bool project_16_bit(ac_matrix rows, double tau, aclsm_type type, ac_error *error) {
-    if (type != ACLSM_FLOAT16 && type != ACLSM_BFLOAT16)
+/* Works on a copy, so that a failure leaves the rows as they were. */
+static bool project(ac_matrix rows, double tau, aclsm_type type, ac_error *error) {
+    if (type != ACLSM_FLOAT32 && type != ACLSM_FLOAT16 && type != ACLSM_BFLOAT16)
         return ac_fail(error, AC_BAD_USAGE, "%d is not an aclsm_type", (int)type);
     if (!ac_api_check_tau(tau, error) || !ac_api_check_matrix(rows, error))
         return false;
+    if (type == ACLSM_FLOAT32 && tau >= 1)
+        return true;
     AC_SCRATCH arena = {0};
-    ac_matrix rounded = ac_matrix_new(&arena, rows.rows, rows.cols);
+    ac_matrix copy = {ac_arena_copy(&arena, rows.data, ac_matrix_bytes(rows)), rows.rows,
+                      rows.cols};
     if (!ac_arena_check(&arena, error))
         return false;
-    ac_projection task = {tau, .type = {type == ACLSM_FLOAT16 ? AC_FLOAT : AC_BFLOAT, .size = 2}};
-    for (size_t i = 0; i < ac_matrix_size(rows); i++)
-        rounded.data[i] = ac_element_round(task.type, rows.data[i]);
-    if (!ac_api_check_matrix(rounded, error))
-        return ac_fail_in(error, "in 16 bits");
+    ac_projection task = {tau, .type = {type == ACLSM_BFLOAT16 ? AC_BFLOAT : AC_FLOAT,
+                                        .size = type == ACLSM_FLOAT32 ? 4 : 2}};
+    if (type != ACLSM_FLOAT32) {
+        for (size_t i = 0; i < ac_matrix_size(copy); i++)
+            copy.data[i] = ac_element_round(task.type, copy.data[i]);
+        if (!ac_api_check_matrix(copy, error))
+            return ac_fail_in(error, "in 16 bits");
+    }
     ac_projection_result result;
-    if (!ac_project_rows("rows", rounded, task, &result, error))
+    if (!ac_project_rows("rows", copy, task, &result, error))
         return false;
-    memcpy(rows.data, rounded.data, ac_matrix_bytes(rows));
+    memcpy(rows.data, copy.data, ac_matrix_bytes(rows));
     return true;
 }
 
 int aclsm_project_as(float *rows, size_t count, size_t cols, double tau, aclsm_type type,
                      aclsm_error *error) {
-    if (type == ACLSM_FLOAT32)
-        return aclsm_project(rows, count, cols, tau, error);
     ac_error failure;
-    return ac_api_status(project_16_bit(ac_api_view(rows, count, cols), tau, type, &failure),
-                         &failure, error);
+    return ac_api_status(project(ac_api_view(rows, count, cols), tau, type, &failure), &failure,
+                         error);
+}
+
+int aclsm_project(float *rows, size_t count, size_t cols, double tau, aclsm_error *error) {
+    return aclsm_project_as(rows, count, cols, tau, ACLSM_FLOAT32, error);
 }
 
 int aclsm_constraint_new(aclsm_constraint **constraint, size_t count, size_t cols, double tau,
@@ -99,6 +100,10 @@ int aclsm_constraint_step(aclsm_constraint *constraint, float *weights, const ac
     if (turned)
         *turned = count;
     return ac_api_status(ok, &failure, error);
+}
+
+size_t aclsm_constraint_interval(const aclsm_constraint *constraint) {
+    return constraint->external.matrix.interval;
 }
 
 void aclsm_constraint_free(aclsm_constraint *constraint) {

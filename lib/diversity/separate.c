@@ -255,6 +255,11 @@ bool ac_separate(ac_matrix rows, double tau, const float *masses, ac_error *erro
     return separate(rows, tau, masses, false, &coherence_before, error);
 }
 
+bool ac_separate_and_measure(ac_matrix rows, double tau, const float *masses, double *before,
+                             ac_error *error) {
+    return separate(rows, tau, masses, false, before, error);
+}
+
 bool ac_separate_nearest(ac_matrix rows, double tau, double *before, ac_error *error) {
     AC_SCRATCH arena = {0};
     float *masses = AC_NEW(&arena, float, rows.rows);

@@ -10,8 +10,12 @@
  * naming the coherence reached, the rows are unchanged. */
 bool ac_separate(ac_matrix rows, double tau, const float *masses, ac_error *error);
 
-/* The same with more care to find the nearest such rows in the Frobenius norm, which matters where
- * they move far. If any has to move, it writes the coherence that they had. */
+/* The same, and if some pair was over tau, it writes the rows' earlier coherence to `before`. */
+bool ac_separate_and_measure(ac_matrix rows, double tau, const float *masses, double *before,
+                             ac_error *error);
+
+/* Like that, but works harder to find the nearest such rows in the Frobenius norm. The difference
+ * matters where rows move far. */
 bool ac_separate_nearest(ac_matrix rows, double tau, double *before, ac_error *error);
 
 /* Turns rows, keeping their lengths, to the lowest coherence that ac_pack() finds. */

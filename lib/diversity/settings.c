@@ -11,6 +11,9 @@ static const ac_field fields[] = {
     {"diversity.solver", AC_CHOICE_FIELD, AT(solver), "dual", .choices = AC_WORDS("dual", "admm"),
      .help = "How the constraint is enforced: dual keeps one multiplier for each pair, and admm is "
              "the paper's algorithm"},
+    {"diversity.every", AC_COUNT_FIELD, AT(every), NULL, 1, 1e6, .former = "1",
+     .help = "The number of steps between two turns of a network's units by the dual solver. "
+             "Unset: chosen for each matrix from its numbers of units and of pairs over tau"},
     {"diversity.rho", AC_NUMBER_FIELD, AT(rho), "1", 1e-6, 1e6,
      .help = "ADMM's penalty, relative to the curvature of the loss"},
     {"diversity.pairs", AC_CHOICE_FIELD, AT(pairs), "tight", .choices = AC_WORDS("tight", "all"),

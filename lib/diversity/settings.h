@@ -24,6 +24,7 @@ typedef struct {
     double tau;
     json_t *layer_tau;
     ac_solver solver;
+    size_t every; /* 0 if unset; zero it before reading the section */
     double rho;
     ac_pairs_mode pairs;
     ac_penalty penalty;

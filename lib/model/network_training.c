@@ -1,5 +1,6 @@
 #include "model/network_training.h"
 
+#include "base/log.h"
 #include "base/memory_limit.h"
 #include "dataset/split.h"
 #include "model/labels.h"
@@ -136,6 +137,8 @@ bool ac_start_network(ac_network_task *task, const ac_sample_order *samples,
 
     ac_read_train_settings(training->config, task->train_count, &task->settings);
     ac_config_read(training->config, &ac_diversity_section, &task->diversity);
+    if (task->diversity.solver == AC_SOLVER_ADMM && task->diversity.every > 1)
+        ac_warn("diversity.every has no effect, since ADMM acts on every step");
     task->seed = ac_config_seed(training->config);
     /* The weights, their gradients, the copy that is saved, and the optimizer's state. */
     size_t copies = 3 + ac_optimizer_slots(task->settings.optimizer);

@@ -71,12 +71,6 @@ static bool load_checkpoint(ac_journal *journal, ac_error *error) {
     json_t *saved = json_object_get(journal->resumed.metadata, "run");
     add_newer_keys(json_object_get(saved, "config"), json_object_get(journal->identity, "config"),
                    journal->options.config);
-    const char *key;
-    json_t *value;
-    json_object_foreach (journal->options.defaults, key, value)
-        if (ac_config_lookup(json_object_get(journal->identity, "config"), key) &&
-            !ac_config_lookup(json_object_get(saved, "config"), key))
-            ac_config_put(json_object_get(saved, "config"), key, json_incref(value));
     if (ac_json_describe_difference(&difference, "", json_object_get(journal->identity, "config"),
                                     json_object_get(saved, "config"), "in the checkpoint"))
         return ac_fail(error, AC_BAD_USAGE, "%s is from a run with other settings: %s", path,

@@ -13,7 +13,6 @@ typedef struct {
     double checkpoint_seconds;
     bool resume;
     const ac_config *config; /* its schema supplies the keys that are newer than a checkpoint */
-    json_t *defaults;        /* by full key; the sweep gives these in place of `config` */
 } ac_journal_options;
 
 typedef struct {

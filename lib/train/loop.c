@@ -33,7 +33,8 @@ typedef struct {
     standing status;
     ac_matrix best; /* the weights of the best epoch; no rows if they are not kept */
     size_t timed_steps;
-    double busy_seconds, busy_samples, solver_seconds;
+    double plain_seconds; /* of the timed steps, without the solver */
+    double busy_samples;
     ac_arena arena;
 } trainer;
 
@@ -97,6 +98,7 @@ static bool take_step(trainer *state, ac_error *error) {
     size_t first = state->step % state->steps_per_epoch * task->settings.batch;
     size_t count = ac_min(task->settings.batch, task->train_count - first);
     double started = ac_now();
+    double solver_before = state->stepper.solver_seconds;
     double rate = rate_at(state, state->step);
     if (!run_batch(state, true, state->order + first, count, &state->status.epoch, error))
         return false;
@@ -119,16 +121,15 @@ static bool take_step(trainer *state, ac_error *error) {
                        "step %zu: training diverged, and the loss or a weight is NaN or infinite; "
                        "lower train.lr (now %g) or set train.clip",
                        state->step, rate);
-    /* The first step also gets the tape its memory, so it counts only if it is the only one. */
+    /* The first step also allocates the tape, so it is timed only if it is the only one. */
     state->timed_steps++;
     if (state->timed_steps == 2) {
-        state->busy_seconds = 0;
+        state->plain_seconds = 0;
         state->busy_samples = 0;
-        state->solver_seconds = 0;
+        state->stepper.solver_seconds -= solver_before;
+        solver_before = 0;
     }
-    state->solver_seconds += state->stepper.solver_seconds;
-    state->stepper.solver_seconds = 0;
-    state->busy_seconds += ac_now() - started;
+    state->plain_seconds += ac_now() - started - (state->stepper.solver_seconds - solver_before);
     state->busy_samples += (double)count;
     if (!task->settings.log_every || state->step % task->settings.log_every != 0)
         return true;
@@ -203,7 +204,7 @@ static bool end_epoch(trainer *state, ac_error *error) {
     state->status.last_epoch = state->status.epoch;
     state->status.epoch = (tally){0};
     tally held_out;
-    if (!validate(state, &held_out, error))
+    if (!ac_stepper_catch_up(&state->stepper, error) || !validate(state, &held_out, error))
         return false;
     if (task->validation_count)
         json_object_set_new(entry, "validation", scores_to_json(means_of(task, held_out)));
@@ -318,17 +319,18 @@ bool ac_train_network(const ac_network_task *task, ac_journal *journal, ac_netwo
     if (!ac_stepper_separate(&state.stepper, error) || !validate(&state, &held_out, error))
         return false;
 
-    *result = (ac_network_result){
-        .samples = task->train_count,
-        .epochs = epochs_begun(&state),
-        .steps = state.step,
-        .kept_best = state.best.rows > 0,
-        .best_epoch = (size_t)state.status.best_epoch,
-        .samples_per_second = state.busy_samples / state.busy_seconds,
-        .constraint_overhead = state.solver_seconds / (state.busy_seconds - state.solver_seconds),
-        .train = means_of(task, state.status.last_epoch),
-        .has_validation = task->validation_count > 0,
-        .validation = means_of(task, held_out)};
+    double solver_seconds = state.stepper.solver_seconds;
+    *result = (ac_network_result){.samples = task->train_count,
+                                  .epochs = epochs_begun(&state),
+                                  .steps = state.step,
+                                  .kept_best = state.best.rows > 0,
+                                  .best_epoch = (size_t)state.status.best_epoch,
+                                  .samples_per_second =
+                                      state.busy_samples / (state.plain_seconds + solver_seconds),
+                                  .constraint_overhead = solver_seconds / state.plain_seconds,
+                                  .train = means_of(task, state.status.last_epoch),
+                                  .has_validation = task->validation_count > 0,
+                                  .validation = means_of(task, held_out)};
     for (size_t i = 0; i < state.stepper.matrix_count; i++) {
         const ac_unit_rows *matrix = &state.stepper.matrices[i];
         if (matrix->reached_tau && !ac_strings_add(reached_tau, matrix->name, error))

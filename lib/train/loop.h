@@ -38,7 +38,7 @@ typedef struct {
     bool kept_best; /* the weights are those of `best_epoch` */
     size_t best_epoch;
     double samples_per_second;
-    double constraint_overhead; /* the solver's time over the rest of a step's */
+    double constraint_overhead; /* the solver's time, with the last projection, over the rest */
     ac_network_scores train;    /* over the last epoch */
     bool has_validation;
     ac_network_scores validation; /* of the final weights */

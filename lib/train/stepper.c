@@ -66,9 +66,11 @@ bool ac_stepper_init(ac_stepper *stepper, ac_parameters *parameters,
 }
 
 bool ac_stepper_separate(ac_stepper *stepper, ac_error *error) {
+    double started = ac_now();
     for (size_t i = 0; i < stepper->matrix_count; i++)
         if (!ac_unit_rows_separate(&stepper->matrices[i], error))
             return false;
+    stepper->solver_seconds += ac_now() - started;
     return true;
 }
 
@@ -89,16 +91,23 @@ static bool update_free_weights(const ac_update_rule *rule, ac_update_span span)
     return finite;
 }
 
-/* With enough matrices each thread takes its own; otherwise their products are shared out. */
-static bool constrain(ac_stepper *stepper, ac_error *error) {
+static bool turn_if_due(ac_unit_rows *matrix, ac_error *error) {
+    return matrix->waited < matrix->interval || ac_unit_rows_constrain(matrix, error);
+}
+
+/* Applies `act` to each matrix. With enough matrices each thread takes whole ones; otherwise
+ * the threads share each matrix's products. */
+static bool constrain(ac_stepper *stepper, bool (*act)(ac_unit_rows *, ac_error *),
+                      ac_error *error) {
     size_t failed = SIZE_MAX;
     double started = ac_now();
     bool shared_out =
         stepper->parameters->size > SPAN && 2 * stepper->matrix_count > (size_t)ac_threads();
 #pragma omp parallel for schedule(dynamic) num_threads(shared_out ? ac_threads() : 1)
     for (size_t i = 0; i < stepper->matrix_count; i++) {
+        ac_unit_rows *matrix = &stepper->matrices[i];
         ac_error failure;
-        if (ac_unit_rows_constrain(&stepper->matrices[i], &failure))
+        if (act(matrix, &failure))
             continue;
 #pragma omp critical
         if (i < failed) {
@@ -137,7 +146,11 @@ bool ac_stepper_step(ac_stepper *stepper, double rate, size_t step, bool *finite
             *finite &= update_free_weights(&rule, span_of(stepper, parameters->items[i]));
     for (size_t i = 0; i < stepper->matrix_count; i++)
         *finite &= ac_unit_rows_update(&stepper->matrices[i], &rule);
-    return !*finite || constrain(stepper, error);
+    return !*finite || constrain(stepper, turn_if_due, error);
+}
+
+bool ac_stepper_catch_up(ac_stepper *stepper, ac_error *error) {
+    return constrain(stepper, ac_unit_rows_catch_up, error);
 }
 
 bool ac_stepper_save(ac_stepper *stepper, ac_tensors *tensors, ac_error *error) {

@@ -13,7 +13,7 @@ typedef struct {
     ac_matrix state; /* a row for each of the optimizer's slots */
     ac_unit_rows *matrices;
     size_t matrix_count;
-    double solver_seconds; /* gains the time spent on the constraint and the penalty */
+    double solver_seconds; /* the time spent on the constraint and the penalty so far */
     ac_arena arena;
 } ac_stepper;
 
@@ -36,6 +36,9 @@ bool ac_stepper_add_penalty(ac_stepper *stepper, double *sum, ac_error *error);
 
 /* `step` counts from 1. Sets `finite` to whether all weights still are. */
 bool ac_stepper_step(ac_stepper *stepper, double rate, size_t step, bool *finite, ac_error *error);
+
+/* Turns every matrix whose turn has been put off, so that all are within AC_TRAINING_SLACK. */
+bool ac_stepper_catch_up(ac_stepper *stepper, ac_error *error);
 
 /* To and from a checkpoint, the weights included. */
 bool ac_stepper_save(ac_stepper *stepper, ac_tensors *tensors, ac_error *error);

@@ -1,7 +1,8 @@
 /* The problem is to minimize a network's loss over a matrix whose rows w_i obey |cos| <= tau.
  *
  * With the dual solver this is projected gradient descent. The optimizer takes its usual step, and
- * sweeps (diversity/dual.c) then turn apart the pairs that passed tau, with masses |w_i|^2.
+ * every few steps sweeps (diversity/dual.c) turn apart the pairs that passed tau, with masses
+ * |w_i|^2.
  *
  * With ADMM (Xie et al. 2017, section 3.3) each row is a length times a direction, w = g u. For the
  * loss's gradient d by w, the optimizer steps g along d . u, and u along g (d - (d . u) u). Then
@@ -19,6 +20,9 @@
 
 enum { MAX_SWEEPS = 20 };
 
+/* See choose_interval(). A turn of a small matrix costs too little to be worth delaying. */
+enum { MAX_ROWS_ON_EVERY_STEP = 128, ROWS_PER_STEP = 24, MAX_INTERVAL = 64 };
+
 /* A large step can bring a hundred thousand pairs over tau at once, and a few of each row's are
  * enough to turn it away from them all. The others enter ADMM later, if they still violate tau. */
 enum { MAX_NEW_PAIRS_OF_A_ROW = 4 };
@@ -30,11 +34,25 @@ enum { MAX_NEW_PAIRS_OF_A_ROW = 4 };
 /* Keeps a direction defined where the projection g >= 0 would lose it. */
 #define MIN_LENGTH 1e-6F
 
+/* A turn may have to compare all m rows of d values, and then moves p pairs. That takes work in
+ * proportion to m^2 d and p d, while a training step takes m d. So the interval that keeps the
+ * turns at a fixed share of the time is a m + b p / m. */
+static size_t choose_interval(const ac_unit_rows *matrix, size_t pairs_over_tau) {
+    size_t rows = matrix->rows.rows;
+    if (matrix->every)
+        return matrix->every;
+    if (rows <= MAX_ROWS_ON_EVERY_STEP)
+        return 1;
+    return ac_min(rows / ROWS_PER_STEP + pairs_over_tau / rows, MAX_INTERVAL);
+}
+
 bool ac_unit_rows_init(ac_unit_rows *matrix, const ac_diversity_settings *settings,
                        ac_error *error) {
     size_t rows = matrix->rows.rows;
     size_t cols = matrix->rows.cols;
     matrix->is_admm = settings->solver == AC_SOLVER_ADMM;
+    matrix->every = matrix->is_admm ? 1 : settings->every;
+    matrix->interval = choose_interval(matrix, 0);
     matrix->lengths = AC_NEW(&matrix->arena, float, rows);
     matrix->masses = AC_NEW(&matrix->arena, float, rows);
     if (matrix->is_admm) {
@@ -64,16 +82,14 @@ static void set_masses(ac_unit_rows *matrix) {
 bool ac_unit_rows_separate(ac_unit_rows *matrix, ac_error *error) {
     if (matrix->tau >= 1)
         return true;
-    ac_angles angles;
     for (size_t i = 0; i < matrix->rows.rows; i++)
         matrix->lengths[i] = (float)ac_norm(ac_row(matrix->rows, i), matrix->rows.cols);
     set_masses(matrix);
-    if (!ac_measure_angles(matrix->rows, matrix->tau, &angles, error))
-        return false;
-    if (angles.coherence > matrix->tau)
-        matrix->reached_tau = true;
-    if (ac_separate(matrix->rows, matrix->tau, matrix->masses, error))
+    double coherence = 0;
+    if (ac_separate_and_measure(matrix->rows, matrix->tau, matrix->masses, &coherence, error)) {
+        matrix->reached_tau |= coherence > matrix->tau;
         return true;
+    }
     ac_error cause = *error;
     return ac_fail(error, cause.status,
                    "%s: %s, or give this matrix a tau of its own with -s "
@@ -137,6 +153,7 @@ AC_VECTORIZED(split_step,
 bool ac_unit_rows_update(ac_unit_rows *matrix, const ac_update_rule *rule) {
     size_t cols = matrix->rows.cols;
     bool finite = true;
+    matrix->waited++;
 #pragma omp parallel for reduction(&& : finite) num_threads(matrix->span.size > 1 << 15 ? ac_threads() : 1)
     for (size_t row = 0; row < matrix->rows.rows; row++) {
         float moved;
@@ -200,6 +217,8 @@ static bool dual_step(ac_unit_rows *matrix, ac_error *error) {
     for (int sweep = 0; sweep < MAX_SWEEPS; sweep++) {
         if (!find_violators(matrix, error))
             return false;
+        if (sweep == 0)
+            matrix->interval = choose_interval(matrix, matrix->near.found_count);
         if (matrix->near.found_count == 0)
             break;
         if (sweep == 0)
@@ -212,10 +231,36 @@ static bool dual_step(ac_unit_rows *matrix, ac_error *error) {
 }
 
 bool ac_unit_rows_constrain(ac_unit_rows *matrix, ac_error *error) {
+    matrix->waited = 0;
     if (matrix->tau >= 1)
         return true;
     bool ok = matrix->is_admm ? admm_step(matrix, error) : dual_step(matrix, error);
     return ok || ac_fail_in(error, "%s", matrix->name);
+}
+
+bool ac_unit_rows_catch_up(ac_unit_rows *matrix, ac_error *error) {
+    if (matrix->waited && !ac_unit_rows_constrain(matrix, error))
+        return false;
+    /* After a long interval the sweeps can run out with pairs still over tau. */
+    if (matrix->interval == 1 || matrix->near.found_count == 0)
+        return true;
+    ac_near_pairs_forget(&matrix->near);
+    return ac_unit_rows_separate(matrix, error);
+}
+
+/* With a turn on every step there is no schedule to store, as in earlier releases' checkpoints. */
+static bool transfer_schedule(ac_unit_rows *matrix, ac_tensors *save_to,
+                              const ac_tensors *restore_from, ac_error *error) {
+    if (matrix->every == 1)
+        return true;
+    float counts[] = {(float)matrix->interval, (float)matrix->waited};
+    float *place = save_to ? ac_arena_copy(&save_to->arena, counts, sizeof counts) : counts;
+    ac_state_part part = {"schedule", {place, 1, AC_COUNT(counts)}};
+    if (!ac_transfer_state(&part, 1, matrix->name, save_to, restore_from, error))
+        return false;
+    matrix->interval = (size_t)fminf(fmaxf(counts[0], 1), 0x1p24F);
+    matrix->waited = (size_t)fminf(fmaxf(counts[1], 0), 0x1p24F);
+    return true;
 }
 
 static bool transfer(ac_unit_rows *matrix, ac_tensors *save_to, const ac_tensors *restore_from,
@@ -225,6 +270,7 @@ static bool transfer(ac_unit_rows *matrix, ac_tensors *save_to, const ac_tensors
                                    {"length_state", matrix->length_state}};
     return ac_transfer_flag(&matrix->reached_tau, "tau_bound", matrix->name, save_to, restore_from,
                             error) &&
+           transfer_schedule(matrix, save_to, restore_from, error) &&
            ac_transfer_state(parts, matrix->is_admm ? AC_COUNT(parts) : 0, matrix->name, save_to,
                              restore_from, error);
 }

@@ -7,7 +7,7 @@
 #include "diversity/penalty.h"
 #include "train/optimizer.h"
 
-/* Under the dual solver no |cos| is above tau by more than this after any step. */
+/* Under the dual solver no |cos| is above tau by more than this after a turn. */
 #define AC_TRAINING_SLACK 1e-3
 
 typedef struct {
@@ -17,7 +17,10 @@ typedef struct {
     ac_update_span span; /* the same rows, with their gradients and optimizer state */
     float *gradients;    /* writable: ADMM turns them into those of the directions */
     float *lengths, *masses;
-    bool reached_tau; /* some pair of rows did, at some time */
+    bool reached_tau; /* some pair of rows has been over tau */
+    size_t every;     /* diversity.every; 0 lets each turn choose the next interval */
+    size_t interval;  /* the number of steps from the last turn to the next */
+    size_t waited;    /* the number of steps since the last turn */
     ac_near_pairs near;
     ac_row_penalty penalty; /* has no rows if there is none */
 
@@ -42,8 +45,11 @@ void ac_unit_rows_restart(ac_unit_rows *matrix);
 /* The optimizer's step, on all threads. False if a weight is no longer finite. */
 bool ac_unit_rows_update(ac_unit_rows *matrix, const ac_update_rule *rule);
 
-/* The solver's step, after that. */
+/* A turn: the solver's step, which moves apart the pairs over tau. It also sets `interval`. */
 bool ac_unit_rows_constrain(ac_unit_rows *matrix, ac_error *error);
+
+/* Call right after a step. Takes the turn that was put off, if there is one. */
+bool ac_unit_rows_catch_up(ac_unit_rows *matrix, ac_error *error);
 
 /* To and from a checkpoint. */
 bool ac_unit_rows_save(ac_unit_rows *matrix, ac_tensors *tensors, ac_error *error);

@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterator
+import statistics
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from measure import (
     CIFAR,
     CONFIGS,
+    FASHION,
     IMAGES,
     LABELS,
     Result,
@@ -44,10 +46,12 @@ class Network:
         config = "cifar-small.yaml" if self.key == "wrn-16-2" else "cifar10.yaml"
         return ["-c", CONFIGS / config, data / CIFAR]
 
-    def train(self, data: Path, steps: int, threads: int = 1, tau: float = 1) -> Result:
+    def train(
+        self, data: Path, steps: int, threads: int = 1, tau: float = 1, more: Sequence[object] = ()
+    ) -> Result:
         program = {"mlp": "ac-mlp-train", "bidaf": "ac-qa-train"}.get(self.key, "ac-cnn-train")
         length = f"train={{max_steps: {steps}, batch: {self.batch}}}"
-        settings = "-s", length, "--tau", tau, "-o", os.devnull
+        settings = "-s", length, "--tau", tau, "-o", os.devnull, *more
         report = tool(program, *self.command(data), *settings, threads=threads)
         return report | {"rate": report["samples_per_second"]}
 
@@ -73,7 +77,10 @@ class Network:
         return float(max(matrix["coherence"] for matrix in json.loads(file.read_text())))
 
     def cap(self, steps: int, shares: list[float], data: Path) -> Iterator[Row]:
-        """The solver's own clock gives the cost, which is less than the noise between two runs."""
+        """The cost is less than the noise between two runs, so the solver's own clock gives it.
+
+        That clock includes the final projection.
+        """
         coherence = self.free_coherence(data, steps)
         for share in shares:
             tau = round(share * coherence, 3)
@@ -118,6 +125,35 @@ LARGE_RESNET = Network("WRN-28-10", "wrn-28-10", 32, 1, 2)
 READER = Network("BiDAF", "bidaf", 48, 1, 2)
 
 
+def turn_intervals(data: Path) -> Iterator[Row]:
+    """The default interval against a turn on every step, from the same seeds, under a tight cap."""
+    steps, seeds = 235, range(1, 6)
+    tau = round(0.4 * MLP.free_coherence(data, steps), 3)
+    test = ["--test", FASHION / "t10k-images-idx3-ubyte.gz"]
+    test += ["--test-labels", FASHION / "t10k-labels-idx1-ubyte.gz"]
+
+    def train(seed: int, every: str) -> Result:
+        settings = "-s", f"seed={seed}", "-s", f"diversity.every={every}"
+        return MLP.train(data, steps, tau=tau, more=[*settings, *test])
+
+    pairs = [(train(seed, "null"), train(seed, "1")) for seed in seeds]
+    gains = [100 * (ours["test"]["accuracy"] - each["test"]["accuracy"]) for ours, each in pairs]
+    error = statistics.stdev(gains) / len(gains) ** 0.5
+    accuracy = statistics.mean(100 * ours["test"]["accuracy"] for ours, _ in pairs)
+    ours, each = (
+        statistics.median(run["constraint_overhead"] for run in side)
+        for side in zip(*pairs, strict=True)
+    )
+    yield Row(
+        f"{MLP.name}, {steps} steps at 0.4 of the free coherence, five seeds",
+        f"adds {ours:.1%}",
+        f"a turn on every step: adds {each:.1%}",
+        (1 + each) / (1 + ours),
+        f"test accuracy {accuracy:.2f}%; paired difference {statistics.mean(gains):+.2f} points, "
+        f"standard error {error:.2f}",
+    )
+
+
 def network_threads(data: Path) -> Iterator[Row]:
     for network in MLP, SMALL_RESNET, READER:
         yield from network.threads(data)
@@ -135,6 +171,7 @@ STAGES = [
         with_avx2=True,
         is_optional=True,
     ),
+    Stage("mlp-cap-interval", turn_intervals, Topic.CAP, is_optional=True),
     Stage("wrn-cap", partial(SMALL_RESNET.cap, 12, [0.4]), Topic.CAP),
     Stage("admm", admm, Topic.CAP, with_avx2=True),
 ]
