@@ -10,7 +10,8 @@ static const ac_field seed_fields[] = {
 const ac_section ac_seed_section = AC_SECTION(seed_fields);
 
 bool ac_config_init(ac_config *config, ac_schema schema, ac_error *error) {
-    *config = (ac_config){schema, json_object(), json_object(), json_object(), json_object()};
+    *config = (ac_config){schema,        json_object(), json_object(),
+                          json_object(), json_object(), .warned = json_object()};
     const ac_field *field;
     for (size_t i = 0; (field = ac_schema_field(schema, i)); i++) {
         const char *preset = field->preset ? field->preset : "null";
@@ -25,6 +26,7 @@ void ac_config_free(ac_config *config) {
     json_decref(config->adopted);
     json_decref(config->from_files);
     json_decref(config->overrides);
+    json_decref(config->warned);
     *config = (ac_config){0};
 }
 
@@ -133,6 +135,13 @@ json_t *ac_config_get(const ac_config *config, const char *key) {
 
 bool ac_config_is_set(const ac_config *config, const char *key) {
     return json_object_get(config->overrides, key) || json_object_get(config->from_files, key);
+}
+
+bool ac_config_claim_warning(const ac_config *config, const char *key) {
+    if (config->is_quiet || json_object_get(config->warned, key))
+        return false;
+    json_object_set_new(config->warned, key, json_true());
+    return true;
 }
 
 void ac_config_read(const ac_config *config, const ac_section *section, void *settings) {

@@ -8,6 +8,8 @@
 typedef struct ac_config {
     ac_schema schema;
     json_t *presets, *adopted, *from_files, *overrides; /* objects by full key */
+    json_t *warned; /* the keys that a warning has named; if NULL, warnings may repeat */
+    bool is_quiet;  /* another config answers for its warnings, as a sweep's does for its cells */
 } ac_config;
 
 /* The top-level key `seed`; it fills a size_t. */
@@ -36,6 +38,9 @@ json_t *ac_config_get(const ac_config *config, const char *key);
 
 /* Whether a config file or the command line gave the key. */
 bool ac_config_is_set(const ac_config *config, const char *key);
+
+/* Whether to warn about a key: true the first time that it is asked, unless the config is quiet. */
+bool ac_config_claim_warning(const ac_config *config, const char *key);
 
 /* Fills a settings struct. Members of unset keys keep what the caller put there. */
 void ac_config_read(const ac_config *config, const ac_section *section, void *settings);
