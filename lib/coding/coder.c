@@ -321,6 +321,14 @@ ac_coding_totals ac_coder_totals(const ac_coder *coder) {
     return sum;
 }
 
+static const char *remedy_for_unconverged(const ac_coding_settings *settings) {
+    if (settings->error > 0)
+        return "raise coding.error";
+    if (settings->method->uses_noise)
+        return "raise coding.noise, or use coding.nonnegative";
+    return settings->method->uses_k ? "lower coding.k" : "raise coding.lambda";
+}
+
 void ac_coder_warn(const ac_coder *coder) {
     ac_coding_totals totals = ac_coder_totals(coder);
     const ac_coding_settings *settings = &coder->settings;
@@ -328,8 +336,8 @@ void ac_coder_warn(const ac_coder *coder) {
     if (totals.unconverged)
         ac_warn(
             "%zu of %zu samples did not converge: the atoms are so nearly dependent that float32 "
-            "cannot hold their best codes; raise %s",
-            totals.unconverged, totals.samples, to_error ? "coding.error" : "coding.lambda");
+            "cannot hold their best codes; %s",
+            totals.unconverged, totals.samples, remedy_for_unconverged(settings));
     if (totals.samples == 0 || totals.nonzeros > 0)
         return;
     if (to_error)

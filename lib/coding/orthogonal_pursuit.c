@@ -1,10 +1,10 @@
 /* Let v_1, v_2... be the chosen atoms, made orthonormal in their order, and q_t the products of v_t
- * with all atoms. With c and d as in pursuit.c, taking atom i in step t is
+ * with all atoms. With c and d as in pursuit_core.c, taking atom i in step t is
  *     q_t = (G_i - sum_{s<t} q_s[i] q_s) / sqrt(d_i),    b_t = c_i / sqrt(d_i),
  *     c -= b_t q_t,    d -= q_t^2.
- * The factors of a pass are thus read off, where pursuit.c must solve for them while the next pass
- * waits. The entries q_s[i] are the Cholesky factor L of the code's Gram matrix, and one solve of
- * L' w = b gives the weights at the end. */
+ * The factors of a pass are thus read off, where pursuit_core.c must solve for them while the next
+ * pass waits. The entries q_s[i] are the Cholesky factor L of the code's Gram matrix, and one solve
+ * of L' w = b gives the weights at the end. */
 #include "coding/orthogonal_pursuit.h"
 
 #include "coding/gram_pass.h"
@@ -13,14 +13,18 @@
 
 #include <math.h>
 
-/* Rows of q are a cache line apart from a power of two, so that they do not evict each other. */
+/* Rows of q get an extra cache line, since a power-of-two stride would cause conflict misses. */
 enum { MOST_ATOMS = 32, LINE = 16 };
 
 /* Below either of these, float32 is too coarse for the factor or for the choice. */
 #define LEAST_REMAINDER 1e-2F
 #define LEAST_CORRELATION 1e-3F
 
-/* More than the rounding in the squared residual, given the two limits above. */
+/* Many steps within those limits can still be ill conditioned together. The weights then grow, so
+ * their squared length has a limit too. */
+#define MOST_SQUARED_WEIGHTS 25
+
+/* More than the rounding in the squared residual, given the limits above. */
 #define RESIDUAL_ROUNDING 1e-4
 
 struct ac_orthogonal_pursuit {
@@ -34,11 +38,6 @@ struct ac_orthogonal_pursuit {
 
 ac_orthogonal_pursuit *ac_orthogonal_pursuit_new(ac_arena *arena, const ac_atoms *atoms,
                                                  size_t capacity, bool by_gain) {
-    /* A pursuit to an error has no small capacity, but its codes are usually short. */
-    bool is_too_long =
-        capacity > MOST_ATOMS && capacity < ac_min(atoms->units.rows, atoms->units.cols);
-    if (atoms->gram.rows == 0 || is_too_long)
-        return NULL;
     ac_orthogonal_state state = {
         .size = atoms->padded,
         .by_gain = by_gain,
@@ -49,26 +48,28 @@ ac_orthogonal_pursuit *ac_orthogonal_pursuit_new(ac_arena *arena, const ac_atoms
     return ac_arena_copy(arena, &solver, sizeof solver);
 }
 
-static void solve_for_weights(ac_orthogonal_pursuit *solver, size_t count, double length) {
+/* Returns the weights' squared length. */
+static double solve_for_weights(ac_orthogonal_pursuit *solver, size_t count) {
     double *weights = solver->weights;
+    double square = 0;
     for (size_t i = 0; i < count; i++)
-        weights[i] = length * solver->falls[i];
+        weights[i] = solver->falls[i];
     for (size_t i = count; i-- > 0;) {
         double weight = weights[i] *= solver->factor[i][i];
+        square += weight * weight;
         for (size_t s = 0; s < i; s++)
             weights[s] -= weight * solver->factor[i][s];
     }
+    return square;
 }
 
-/* Returns the code's length, or 0 if float32 cannot be trusted with it. */
-static size_t pursue(ac_orthogonal_pursuit *solver, const ac_code_block *block, size_t row,
-                     double enough) {
-    const ac_atoms *atoms = block->atoms;
+/* Returns the number of steps taken. */
+static size_t pursue(ac_orthogonal_pursuit *solver, const ac_atoms *atoms, size_t atom,
+                     double enough, bool *is_done) {
     const ac_orthogonal_state *state = &solver->state;
-    size_t atom = ac_orthogonal_start(state, ac_row(block->correlations, row),
-                                      (float)(1 / block->lengths[row]), atoms->limits);
     double unexplained = 1;
-    for (size_t step = 0; step < MOST_ATOMS; step++) {
+    size_t step = 0;
+    for (; step < MOST_ATOMS; step++) {
         if (atom == SIZE_MAX || !(state->remainders[atom] > LEAST_REMAINDER) ||
             !(fabsf(state->correlations[atom]) > LEAST_CORRELATION))
             break;
@@ -80,28 +81,38 @@ static size_t pursue(ac_orthogonal_pursuit *solver, const ac_code_block *block, 
         factors[step] = inverse;
         solver->falls[step] = fall;
         solver->atoms[step] = (uint32_t)atom;
-        /* The pass leaves rounding in this atom's c, which must not be divided by rounding. */
-        state->remainders[atom] = 2;
         unexplained -= (double)fall * fall;
-        if (step + 1 == solver->capacity || unexplained < enough - RESIDUAL_ROUNDING)
-            return step + 1;
-        if (unexplained < enough + RESIDUAL_ROUNDING)
+        if (fabs(unexplained - enough) <= RESIDUAL_ROUNDING)
             break;
+        *is_done = step + 1 == solver->capacity || unexplained < enough;
+        if (*is_done)
+            return step + 1;
+        /* The pass leaves only rounding in this atom's c, so its d must not be left near 0 too. */
+        state->remainders[atom] = 2;
         const float *gram_row = ac_gram_row(atoms->gram, atoms->mask, atom);
         ac_fetch_row(gram_row, state->size * sizeof *gram_row);
         atom = ac_orthogonal_pass(state,
                                   &(ac_orthogonal_step){step, gram_row, factors, inverse, fall});
     }
-    return 0;
+    return step;
 }
 
-ac_unit_code ac_pursue_orthogonally(ac_orthogonal_pursuit *solver, const ac_code_block *block,
-                                    size_t row, double enough) {
-    double length = block->lengths[row];
-    size_t count = 0;
-    /* The scale of a very short sample would not fit a float. */
-    if (length > 1e-30 && enough < 1 - RESIDUAL_ROUNDING)
-        count = pursue(solver, block, row, enough);
-    solve_for_weights(solver, count, length);
-    return (ac_unit_code){count, solver->atoms, solver->weights, count > 0};
+ac_first_steps ac_pursue_orthogonally(ac_orthogonal_pursuit *solver, const ac_atoms *atoms,
+                                      const float *correlations, double sample_length,
+                                      double enough) {
+    const ac_orthogonal_state *state = &solver->state;
+    ac_first_steps steps = {0,
+                            solver->atoms,
+                            solver->weights,
+                            solver->falls,
+                            state->correlations,
+                            .remainders = state->remainders};
+    /* 1 / length must fit a float. */
+    if (sample_length > 1e-30 && enough < 1 - RESIDUAL_ROUNDING) {
+        size_t atom =
+            ac_orthogonal_start(state, correlations, (float)(1 / sample_length), atoms->limits);
+        steps.count = pursue(solver, atoms, atom, enough, &steps.is_done);
+    }
+    steps.is_trusted = solve_for_weights(solver, steps.count) <= MOST_SQUARED_WEIGHTS;
+    return steps;
 }

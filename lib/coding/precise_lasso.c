@@ -13,7 +13,7 @@
 #include "coding/precise_lasso.h"
 
 #include "coding/lambda_search.h"
-#include "linalg/qr.h"
+#include "coding/precise_atoms.h"
 #include "linalg/vector.h"
 
 #include <math.h>
@@ -79,22 +79,8 @@ static double limit_of(const ac_precise_lasso *solver, size_t atom) {
     return fmax(lambda / solver->atoms->lengths[atom], solver->least_limit);
 }
 
-/* out += factor * atom, on the observed values and the atom's own coordinate. */
-static void add_atom(const ac_atoms *atoms, size_t atom, double factor, double *out) {
-    const float *row = ac_row(atoms->rows, atom);
-    for (size_t i = 0; i < ac_observed_count(atoms); i++) {
-        size_t k = atoms->mask ? atoms->mask->observed[i] : i;
-        out[k] += factor * row[k];
-    }
-    if (atoms->ridge > 0)
-        out[atoms->rows.cols + atom] += factor * sqrt(atoms->ridge);
-}
-
-/* Offers the unit atom to the factorization, and returns its distance from the support's span. */
 static double offer(ac_precise_lasso *solver, size_t atom) {
-    memset(solver->unit, 0, solver->qr.rows * sizeof *solver->unit);
-    add_atom(solver->atoms, atom, 1.0 / solver->atoms->lengths[atom], solver->unit);
-    return ac_qr_offer(&solver->qr, solver->unit);
+    return ac_offer_atom(solver->atoms, atom, &solver->qr, solver->unit);
 }
 
 /* Adds the atom that was offered last. */
@@ -151,22 +137,9 @@ static void settle(ac_precise_lasso *solver) {
     }
 }
 
-AC_INLINE void correlate_body(const ac_atoms *atoms, const double *residual, double *correlations) {
-    for (size_t atom = 0; atom < atoms->rows.rows; atom++) {
-        const float *row = ac_row(atoms->rows, atom);
-        double sum = 0;
-#pragma omp simd reduction(+ : sum) simdlen(16)
-        for (size_t k = 0; k < atoms->rows.cols; k++)
-            sum += row[k] * residual[k];
-        correlations[atom] = atoms->lengths[atom] > 0 ? sum / atoms->lengths[atom] : 0;
-    }
-}
-AC_VECTORIZED(correlate, (const ac_atoms *atoms, const double *residual, double *correlations),
-              (atoms, residual, correlations))
-
 /* The atom outside the support that is furthest above its limit, or SIZE_MAX if none is. */
 static size_t worst_violator(ac_precise_lasso *solver) {
-    correlate(solver->atoms, solver->residual, solver->correlations);
+    ac_correlate_precisely(solver->atoms, solver->residual, solver->correlations);
     for (size_t i = 0; i < solver->qr.count; i++)
         solver->correlations[solver->support[i]] = 0;
 
@@ -240,11 +213,9 @@ static double objective(ac_precise_lasso *solver, bool rounded_to_float) {
     double sum = 0;
     for (size_t i = 0; i < solver->qr.count; i++) {
         size_t atom = solver->support[i];
-        double value = solver->weights[i] / solver->atoms->lengths[atom];
-        /* A value beyond float32 stays as it is: the caller refuses such a code by name. */
-        if (rounded_to_float && isfinite((float)value))
-            value = (float)value;
-        add_atom(solver->atoms, atom, -value, residual);
+        double value = rounded_to_float ? ac_stored_weight(solver->atoms, atom, solver->weights[i])
+                                        : solver->weights[i] / solver->atoms->lengths[atom];
+        ac_add_atom(solver->atoms, atom, -value, residual);
         sum += solver->lambda * weight_of(solver->atoms, atom) * fabs(value);
     }
     for (size_t k = 0; k < cols; k++)

@@ -1,4 +1,4 @@
-/* One step of pursuit over all atoms, in a single pass; pursuit.c has the mathematics. */
+/* One step of pursuit over all atoms, in a single pass; pursuit_core.c has the mathematics. */
 #ifndef AC_CODING_PURSUIT_PASS_H
 #define AC_CODING_PURSUIT_PASS_H
 

@@ -13,10 +13,6 @@ ac_qr ac_qr_new(ac_arena *arena, size_t rows, size_t capacity) {
                    .r = AC_NEW(arena, double, ac_product(capacity + 1, capacity + 1))};
 }
 
-AC_INLINE double *q_column(const ac_qr *qr, size_t place) {
-    return qr->q + place * qr->rows;
-}
-
 AC_INLINE double *r_column(const ac_qr *qr, size_t place) {
     return qr->r + place * (qr->capacity + 1);
 }
@@ -24,14 +20,14 @@ AC_INLINE double *r_column(const ac_qr *qr, size_t place) {
 /* Subtracts from `vector` its part along each column of Q, and adds those parts to `parts`. */
 AC_INLINE void orthogonalize(const ac_qr *qr, double *vector, double *parts) {
     for (size_t i = 0; i < qr->count; i++) {
-        double part = ac_dot_double(q_column(qr, i), vector, qr->rows);
-        ac_add_scaled_double(vector, -part, q_column(qr, i), qr->rows);
+        double part = ac_dot_double(ac_qr_column(qr, i), vector, qr->rows);
+        ac_add_scaled_double(vector, -part, ac_qr_column(qr, i), qr->rows);
         parts[i] += part;
     }
 }
 
 AC_INLINE void offer_body(ac_qr *qr, const double *column) {
-    double *rest = memcpy(q_column(qr, qr->count), column, qr->rows * sizeof *column);
+    double *rest = memcpy(ac_qr_column(qr, qr->count), column, qr->rows * sizeof *column);
     double *parts = memset(r_column(qr, qr->count), 0, qr->count * sizeof *parts);
     orthogonalize(qr, rest, parts);
     orthogonalize(qr, rest, parts);
@@ -46,7 +42,7 @@ double ac_qr_offer(ac_qr *qr, const double *column) {
 
 void ac_qr_accept(ac_qr *qr) {
     double scale = 1 / r_column(qr, qr->count)[qr->count];
-    double *rest = q_column(qr, qr->count);
+    double *rest = ac_qr_column(qr, qr->count);
     for (size_t k = 0; k < qr->rows; k++)
         rest[k] *= scale;
     qr->count++;
@@ -83,8 +79,8 @@ AC_INLINE void remove_column_body(ac_qr *qr, size_t place) {
         double sine = column[i + 1] / length;
         for (size_t later = i; later < qr->count; later++)
             rotate(r_column(qr, later) + i, r_column(qr, later) + i + 1, cosine, sine);
-        double *upper = q_column(qr, i);
-        double *lower = q_column(qr, i + 1);
+        double *upper = ac_qr_column(qr, i);
+        double *lower = ac_qr_column(qr, i + 1);
 #pragma omp simd
         for (size_t k = 0; k < qr->rows; k++)
             rotate(upper + k, lower + k, cosine, sine);
@@ -104,8 +100,8 @@ AC_INLINE void solve_shifted_body(const ac_qr *qr, const double *target, double 
         vector[i] = (vector[i] - ac_dot_double(r_column(qr, i), vector, i)) / r_column(qr, i)[i];
     memcpy(residual, target, qr->rows * sizeof *residual);
     for (size_t i = 0; i < qr->count; i++) {
-        vector[i] = ac_dot_double(q_column(qr, i), target, qr->rows) - vector[i];
-        ac_add_scaled_double(residual, -vector[i], q_column(qr, i), qr->rows);
+        vector[i] = ac_dot_double(ac_qr_column(qr, i), target, qr->rows) - vector[i];
+        ac_add_scaled_double(residual, -vector[i], ac_qr_column(qr, i), qr->rows);
     }
     back_substitute(qr, vector);
 }
