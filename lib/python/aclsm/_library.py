@@ -89,6 +89,7 @@ INFALLIBLE: dict[str, tuple[Any, list[Any]]] = {
     "dictionary_free": (None, [POINTER(StoredDictionary)]),
     "codes_free": (None, [POINTER(Codes)]),
     "coder_free": (None, [c_void_p]),
+    "constraint_interval": (c_size_t, [c_void_p]),
     "constraint_free": (None, [c_void_p]),
 }
 
