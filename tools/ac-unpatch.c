@@ -1,8 +1,6 @@
-#include "base/text.h"
 #include "cli/tool.h"
+#include "dataset/folder.h"
 #include "jobs/unpatch.h"
-
-#include <sys/stat.h>
 
 static const char *output_path;
 static const char *format_name;
@@ -16,14 +14,9 @@ static const ac_option options[] = {
     {0},
 };
 
-static bool names_folder(const char *path) {
-    struct stat status;
-    return ac_has_suffix(path, "/") || (stat(path, &status) == 0 && S_ISDIR(status.st_mode));
-}
-
 static bool run_unpatch(ac_run *run, ac_error *error) {
     const char *path = output_path ? output_path : "-";
-    ac_unpatch_request request = {.folder = names_folder(path) ? path : NULL};
+    ac_unpatch_request request = {.folder = ac_names_folder(path) ? path : NULL};
     if (!ac_signal_format_for(request.folder ? "" : path, format_name, &request.format, error))
         return false;
     if (!request.folder && !ac_run_output(run, path, &request.output, error))

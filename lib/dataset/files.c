@@ -12,14 +12,10 @@
 
 enum { MAX_FILE_BYTES = INT_MAX };
 
-/* Pictures that we cannot decode are listed too, so that they are refused by name, not lost. */
-static const ac_file_type image_files = {AC_IMAGE_FILES, "images",
-                                         AC_WORDS(".jpg", ".jpeg", ".png", ".pgm", ".ppm", ".pnm",
-                                                  ".bmp", ".gif", ".tif", ".tiff", ".webp", ".heic",
-                                                  ".avif"),
+static const ac_file_type image_files = {AC_IMAGE_FILES, "images", AC_WORDS(AC_IMAGE_SUFFIXES),
                                          ac_image_matches};
-static const ac_file_type audio_files = {AC_AUDIO_FILES, "recordings",
-                                         AC_WORDS(".wav", ".flac", ".sph"), ac_audio_matches};
+static const ac_file_type audio_files = {AC_AUDIO_FILES, "recordings", AC_WORDS(AC_AUDIO_SUFFIXES),
+                                         ac_audio_matches};
 static const ac_file_type question_files = {AC_QUESTIONS, "questions", AC_WORDS(".question"),
                                             ac_question_file_matches};
 const ac_file_type *const ac_file_types[] = {&image_files, &audio_files, &question_files, NULL};

@@ -4,6 +4,14 @@
 
 #include "record/reader.h"
 
+/* Pictures that we cannot decode are listed too, so that they are refused by name, not lost. Other
+ * sounds are found by their first bytes: more suffixes would turn tables with such a column into
+ * lists of files. */
+#define AC_IMAGE_SUFFIXES                                                                          \
+    ".jpg", ".jpeg", ".png", ".pgm", ".ppm", ".pnm", ".bmp", ".gif", ".tif", ".tiff", ".webp",     \
+        ".heic", ".avif"
+#define AC_AUDIO_SUFFIXES ".wav", ".flac", ".sph"
+
 /* What counts as a file of the type. */
 typedef struct {
     ac_content content;
@@ -25,6 +33,7 @@ typedef struct {
     const ac_file_type *type;
     ac_strings paths, labels;
     size_t labelled;
+    size_t passed_over; /* files of other types in the same folder */
 } ac_files;
 
 #define AC_FILES AC_SCOPED(ac_files_free) ac_files

@@ -2,7 +2,6 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "dataset/files.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -12,12 +11,26 @@
 
 enum { MAX_FOLDER_DEPTH = 16 };
 
+bool ac_is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool ac_names_folder(const char *path) {
+    return ac_has_suffix(path, "/") || (strcmp(path, "-") != 0 && ac_is_folder(path));
+}
+
 static int is_visible(const struct dirent *entry) {
     return entry->d_name[0] != '.' && strcmp(entry->d_name, "__MACOSX") != 0;
 }
 
 static int by_bytes(const struct dirent **a, const struct dirent **b) {
     return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static void pass_over(ac_files *files, const char *path) {
+    ac_detail("skipping %s", path);
+    files->passed_over++;
 }
 
 static bool walk(ac_files *files, const char *folder, const char *label, int depth,
@@ -33,20 +46,23 @@ static bool walk(ac_files *files, const char *folder, const char *label, int dep
     bool ok = true;
     for (int i = 0; i < count; i++) {
         AC_BUFFER path = {0};
-        struct stat status;
         ac_buffer_printf(&path, "%s%s%s", folder, ac_has_suffix(folder, "/") ? "" : "/",
                          entries[i]->d_name);
         ok = ok && ac_buffer_check(&path, error);
-        if (ok && stat(path.data, &status) == 0 && S_ISDIR(status.st_mode))
+        if (ok && ac_is_folder(path.data))
             ok = walk(files, path.data, depth == 0 ? entries[i]->d_name : label, depth + 1, error);
         else if (ok && ac_is_of_type(files->type, path.data))
             ok = ac_files_add(files, path.data, label, error);
         else if (ok)
-            ac_detail("skipping %s", path.data);
+            pass_over(files, path.data);
         free(entries[i]);
     }
     free(entries);
     return ok;
+}
+
+bool ac_folder_list(ac_files *files, const char *folder, ac_error *error) {
+    return walk(files, folder, "", 0, error);
 }
 
 /* Data sets often come as train/CLASS and val/CLASS, or inside one more folder. */
@@ -73,7 +89,7 @@ static void warn_if_classes_lie_deeper(const ac_files *files, const char *folder
 ac_reader *ac_folder_open(const char *folder, ac_error *error) {
     for (const ac_file_type *const *type = ac_file_types; *type; type++) {
         AC_FILES files = {.type = *type};
-        if (!walk(&files, folder, "", 0, error))
+        if (!ac_folder_list(&files, folder, error))
             return NULL;
         if (files.paths.count == 0)
             continue;

@@ -2,6 +2,8 @@
 
 #include "base/log.h"
 #include "dataset/files.h"
+#include "dataset/pages.h"
+#include "format/foreign.h"
 #include "media/audio.h"
 #include "media/image_file.h"
 
@@ -60,8 +62,10 @@ bool ac_require_pictures(const ac_header *header, ac_error *error) {
 }
 
 ac_reader *ac_images_open(ac_reader *reader, ac_error *error) {
-    if (!reader || reader->header.content == AC_IMAGE_FILES)
-        return reader;
+    if (!reader)
+        return NULL;
+    if (reader->header.content == AC_IMAGE_FILES)
+        return ac_pages_open(reader, error);
     array_images *images = ac_require_pictures(&reader->header, error)
                                ? ac_reader_new(sizeof *images, next, release, error)
                                : NULL;
@@ -80,9 +84,12 @@ static bool decode(const ac_header *header, const ac_record *record, size_t chan
         const ac_buffer *file = ac_record_file(record, &storage, error);
         return file && ac_audio_decode(image, file->data, file->size, channels == 1, error);
     }
+    if (header->content == AC_IMAGE_FILES && ac_is_page(record))
+        return ac_image_of_page(record, channels, image, error);
     if (header->content == AC_IMAGE_FILES) {
         const ac_buffer *file = ac_record_file(record, &storage, error);
-        if (!file || !ac_image_decode(image, file->data, file->size, channels, error))
+        if (!file || !ac_refuse_foreign_format(file->data, file->size, error) ||
+            !ac_image_decode(image, file->data, file->size, channels, error))
             return false;
         static atomic_flag has_warned = ATOMIC_FLAG_INIT;
         if (image->lost_transparency && !atomic_flag_test_and_set(&has_warned))
@@ -130,6 +137,9 @@ static bool next_pixels(ac_reader *base, ac_record *record, ac_error *error) {
 
 ac_reader *ac_pixel_rows_open(ac_reader *files, ac_shape shape, size_t white, bool skip_bad,
                               ac_error *error) {
+    files = ac_pages_open(files, error);
+    if (!files)
+        return NULL;
     bool usable =
         shape.channels == 1 || shape.channels == 3 ||
         ac_fail(error, AC_BAD_DATA, "image files have 1 or 3 channels, but the model takes %zu",

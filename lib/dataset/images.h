@@ -13,8 +13,8 @@ typedef struct {
 
 extern const ac_section ac_image_section;
 
-/* A reader that gives each picture of `reader` as a record of its own; NULL if it holds no
- * pictures. It takes `reader` over, also on failure. */
+/* A reader that gives each picture of `reader`, and each page of a stack, as a record of its own;
+ * NULL if it holds no pictures. It takes `reader` over, also on failure. */
 ac_reader *ac_images_open(ac_reader *reader, ac_error *error);
 
 /* Fails unless each row is a picture. */

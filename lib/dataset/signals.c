@@ -1,64 +1,53 @@
 #include "dataset/signals.h"
 
 #include "dataset/images.h"
+#include "dataset/stack_array.h"
 
+/* Gives a record of one row for each page. */
 typedef struct {
     ac_reader base;
-    ac_record whole; /* a single row */
-} whole_array;
+    ac_stack_array array;
+    size_t next_page;
+} array_reader;
 
 static bool next(ac_reader *base, ac_record *record, ac_error *error) {
-    (void)error;
-    ac_record *whole = &((whole_array *)base)->whole;
-    if (whole->rows == 0)
+    array_reader *reader = (array_reader *)base;
+    size_t pages = reader->array.axes.pages;
+    if (reader->next_page == pages)
         return ac_reader_end(base);
-    ac_record emptied = *record;
-    *record = *whole;
-    *whole = emptied;
+    if (!ac_record_resize(record, 1, base->header.cols, error) ||
+        !ac_stack_array_get(&reader->array, reader->next_page++, record->values, error))
+        return false;
+    if (reader->next_page == pages)
+        ac_stack_array_free(&reader->array);
+    if (pages == 1)
+        ac_buffer_printf(&record->key, "array");
+    else
+        ac_buffer_printf(&record->key, "image-%zu", reader->next_page);
     return true;
 }
 
 static void release(ac_reader *base) {
-    ac_record_free(&((whole_array *)base)->whole);
+    ac_stack_array_free(&((array_reader *)base)->array);
 }
 
-static bool append_rows(void *context, const ac_record *record, ac_error *error) {
-    for (size_t row = 0; row < record->rows; row++) {
-        ac_record *whole = context;
-        if (!ac_record_resize(whole, whole->rows + 1, record->cols, error))
-            return false;
-        ac_record_get_row(record, row, ac_row(ac_record_matrix(whole), whole->rows - 1));
-    }
-    return true;
-}
-
-static bool gather(whole_array *array, ac_reader *rows, ac_error *error) {
-    ac_record *whole = &array->whole;
-    if (!ac_reader_drain(rows, (ac_sink){append_rows, whole}, error))
+static bool start(array_reader *reader, ac_reader *rows, const char *letters, ac_error *error) {
+    if (!ac_stack_array_load(&reader->array, rows, "the input", letters, error))
         return false;
-    const ac_header *header = &rows->header;
-    size_t channels = header->rank == 3 ? header->axes[2] : 1;
-    if (header->rank > 3 || channels > AC_MAX_CHANNELS)
-        return ac_fail(error, AC_BAD_DATA,
-                       "the array is not one signal; its axes must be samples, height x width, or "
-                       "height x width x at most %d channels",
-                       AC_MAX_CHANNELS);
-    ac_shape shape = {whole->rows, whole->cols / channels, channels};
-    if (shape.width == 1)
-        shape = (ac_shape){1, whole->rows, channels};
-    whole->rows = 1;
-    whole->cols = ac_shape_values(shape);
-    ac_buffer_printf(&whole->key, "array");
-    array->base.header =
-        (ac_header){AC_ROWS,         whole->cols,  shape, .white = ac_white_of(header->element),
-                    .grouped = true, .expected = 1};
-    return ac_check_cols(whole->cols, error);
+    const ac_axes *axes = &reader->array.axes;
+    reader->base.header = (ac_header){AC_ROWS,
+                                      ac_axes_page_values(axes),
+                                      {axes->height, axes->width, axes->channels},
+                                      .white = ac_white_of(rows->header.element),
+                                      .grouped = true,
+                                      .expected = axes->pages};
+    return ac_check_cols(reader->base.header.cols, error);
 }
 
-static ac_reader *open_whole_array(ac_reader *rows, ac_error *error) {
+static ac_reader *open_array(ac_reader *rows, const char *letters, ac_error *error) {
     AC_READER *taken = rows;
-    whole_array *array = ac_reader_new(sizeof *array, next, release, error);
-    return array ? ac_reader_if(gather(array, taken, error), &array->base) : NULL;
+    array_reader *reader = ac_reader_new(sizeof *reader, next, release, error);
+    return reader ? ac_reader_if(start(reader, taken, letters, error), &reader->base) : NULL;
 }
 
 ac_reader *ac_signals_open(ac_reader *reader, ac_error *error) {
@@ -66,32 +55,18 @@ ac_reader *ac_signals_open(ac_reader *reader, ac_error *error) {
         return reader;
     const ac_header *header = &reader->header;
     if (header->content == AC_ROWS && !header->shape.height && !header->grouped)
-        return open_whole_array(reader, error);
+        return open_array(reader, NULL, error);
     return ac_images_open(reader, error);
 }
 
 ac_reader *ac_signals_with_channels_open(ac_reader *reader, ac_error *error) {
-    enum { MOST_COLOUR_CHANNELS = 4 };
-    if (reader && reader->header.rank == 3 && reader->header.axes[2] <= MOST_COLOUR_CHANNELS)
-        return open_whole_array(reader, error);
+    if (reader && reader->header.rank == 3 && reader->header.axes[2] <= AC_MOST_COLOUR_CHANNELS)
+        return open_array(reader, NULL, error);
     return ac_signals_open(reader, error);
 }
 
-bool ac_signal_load(const ac_source *source, ac_image *signal, ac_error *error) {
-    ac_source with_gaps = *source;
-    with_gaps.allows_nan = true;
-    ac_reader *opened = ac_source_open(&with_gaps, error);
-    if (!opened)
-        return false;
-    bool is_array = opened->header.content == AC_ROWS;
-    AC_READER *reader = is_array ? open_whole_array(opened, error) : ac_signals_open(opened, error);
-    AC_RECORD record = {0};
-    if (!reader || !ac_reader_next(reader, &record, error))
-        return false;
-    if (!ac_image_of_record(&(ac_image_settings){0}, &reader->header, &record, 0, signal, error))
-        return ac_fail_in(error, "%s", ac_source_name(source));
-    if (ac_reader_next(reader, &record, error))
-        return ac_fail(error, AC_BAD_USAGE, "%s holds several signals; give one at a time",
-                       ac_source_name(source));
-    return reader->ended;
+ac_reader *ac_signals_with_axes_open(ac_reader *reader, const char *letters, ac_error *error) {
+    if (reader && letters && reader->header.content == AC_ROWS)
+        return open_array(reader, letters, error);
+    return ac_signals_with_channels_open(reader, error);
 }

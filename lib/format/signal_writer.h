@@ -3,10 +3,11 @@
 #define AC_FORMAT_SIGNAL_WRITER_H
 
 #include "io/output.h"
-#include "media/image.h"
+#include "media/image_metadata.h"
 
 typedef enum {
     AC_AS_PNG,
+    AC_AS_TIFF,
     AC_AS_WAV,
     AC_AS_NPY,
     AC_AS_CSV,
@@ -16,7 +17,7 @@ typedef enum {
 
 /* By ac_signal_format, as extensions; NULL-terminated. */
 extern const char *const ac_signal_format_names[];
-#define AC_SIGNAL_FORMATS "png, wav, npy, csv or tsv"
+#define AC_SIGNAL_FORMATS "png, tif, wav, npy, csv or tsv"
 
 /* The format that `name` gives, or if that is NULL, the path's extension. */
 bool ac_signal_format_for(const char *path, const char *name, ac_signal_format *format,
@@ -28,6 +29,10 @@ bool ac_fit_signal_format(const ac_image *signal, ac_signal_format *format, ac_e
 
 /* Arrays get the units that the signal was stored in. The signal may be rescaled on the way. */
 bool ac_write_signal(ac_output *output, ac_signal_format format, ac_image *signal, ac_error *error);
+
+/* The same, keeping as much of the metadata as the format holds. */
+bool ac_write_signal_with(ac_output *output, ac_signal_format format, ac_image *signal,
+                          ac_image_metadata *metadata, ac_error *error);
 
 /* The two parts of a .npy file that holds `count` signals of one size. With a count above 1, that
  * is its first axis. */

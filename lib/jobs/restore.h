@@ -4,27 +4,20 @@
 
 #include "dataset/source.h"
 #include "format/signal_writer.h"
+#include "media/mask.h"
 #include "model/kind.h"
-#include "restore/trial.h"
 
 typedef struct {
     const ac_config *config;
     ac_source source;
     ac_source mask, reference; /* either may have no path */
-    ac_model *dictionary;      /* may be NULL */
-    ac_output *output;
+    ac_mask_sense mask_sense;
+    ac_model *dictionary; /* may be NULL */
     ac_signal_format format;
 } ac_restore_request;
 
-typedef struct {
-    ac_shape size;
-    ac_restore_outcome outcome;
-    bool has_reference;
-    ac_signal_score score;
-} ac_restore_result;
-
-bool ac_restore_file(const ac_restore_request *request, ac_restore_result *result, ac_error *error);
-
-void ac_report_restoration(const ac_restore_result *result, json_t *report);
+/* Restores one picture, sound or stack, and adds its size, noise and score to the report. */
+bool ac_restore_file(const ac_restore_request *request, ac_output *output, json_t *report,
+                     ac_error *error);
 
 #endif

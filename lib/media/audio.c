@@ -10,23 +10,58 @@
 
 enum { BLOCK_VALUES = 1 << 14 };
 
-static bool is_wav(const char *head, size_t size) {
-    return size >= 12 && memcmp(head, "RIFF", 4) == 0 && memcmp(head + 8, "WAVE", 4) == 0;
+static bool starts_with(const char *head, size_t size, const char *signature) {
+    return size >= strlen(signature) && memcmp(head, signature, strlen(signature)) == 0;
 }
 
 static bool is_sphere(const char *head, size_t size) {
-    return size >= 7 && memcmp(head, "NIST_1A", 7) == 0;
+    return starts_with(head, size, "NIST_1A");
+}
+
+/* A tag, or the header of a frame of layer II or III with a valid bit rate and sample rate. */
+static bool is_mpeg(const unsigned char *head) {
+    unsigned layer = head[1] >> 1 & 3;
+    unsigned bit_rate = head[2] >> 4;
+    return (memcmp(head, "ID3", 3) == 0 && head[3] <= 4) ||
+           (head[0] == 0xFF && head[1] >= 0xE0 && (layer == 1 || layer == 2) && bit_rate > 0 &&
+            bit_rate < 15 && (head[2] >> 2 & 3) != 3);
 }
 
 bool ac_audio_matches(const char *head, size_t size) {
-    return is_wav(head, size) || is_sphere(head, size) ||
-           (size >= 4 && memcmp(head, "fLaC", 4) == 0);
+    /* A container's signature, and the kind of content that it names at byte 8. */
+    static const char *const containers[][2] = {
+        {"RIFF", "WAVE"}, {"RIFX", "WAVE"}, {"RF64", "WAVE"}, {"FORM", "AIFF"},
+        {"FORM", "AIFC"}, {"FORM", "8SVX"}, {"FORM", "16SV"}};
+    static const char *const signatures[] = {"fLaC", "NIST_1A", "PVF1\n", "Creative Voice File\x1A",
+                                             "Extended Instrument: "};
+    /* A table could begin with one of these, but it would have no NUL. */
+    static const char *const binary_signatures[] = {
+        "OggS",         "caff",         ".snd",        "dns.",          "riff.\x91",
+        " paf",         "fap ",         "2BIT",        "ALawSoundFile", "\x64\xA3\x01",
+        "\x64\xA3\x02", "\x64\xA3\x03", "\x64\xA3\x04"};
+    enum { HEAD_BYTES = 24 };
+    for (size_t i = 0; i < AC_COUNT(signatures); i++)
+        if (starts_with(head, size, signatures[i]))
+            return true;
+    if (size < 12)
+        return false;
+    for (size_t i = 0; i < AC_COUNT(containers); i++)
+        if (memcmp(head, containers[i][0], 4) == 0 && memcmp(head + 8, containers[i][1], 4) == 0)
+            return true;
+    for (size_t i = 0; i < AC_COUNT(binary_signatures); i++)
+        if (starts_with(head, size, binary_signatures[i]) &&
+            memchr(head, '\0', ac_min(size, HEAD_BYTES)))
+            return true;
+    return is_mpeg((const unsigned char *)head);
 }
 
 typedef struct {
     const char *bytes;
     sf_count_t size, at;
     ac_buffer *written; /* in place of `bytes`, for a file that is being made */
+    /* From the size of an MP3 that does not state its length, libsndfile would guess one, and stop
+     * there. Without the size it reads on to the end. */
+    bool hides_size;
 } memory_file;
 
 static sf_count_t file_size(void *context) {
@@ -39,6 +74,8 @@ static sf_count_t file_tell(void *context) {
 
 static sf_count_t file_seek(sf_count_t offset, int whence, void *context) {
     memory_file *file = context;
+    if (whence == SEEK_END && file->hides_size)
+        return -1;
     if (whence == SEEK_CUR)
         offset += file->at;
     else if (whence == SEEK_END)
@@ -71,15 +108,61 @@ static sf_count_t file_write(const void *source, sf_count_t count, void *context
     return count;
 }
 
-/* libsndfile shortens a cut WAV or SPHERE file in silence, so compare with what the header says. */
+/* The least size that the header gives the file, or 0. */
+static size_t claimed_size(const char *bytes, size_t size) {
+    if (starts_with(bytes, size, "RIFF"))
+        return ac_little_endian(bytes + 4, 4);
+    if (starts_with(bytes, size, "RIFX") || starts_with(bytes, size, "FORM"))
+        return ac_big_endian(bytes + 4, 4);
+    if (starts_with(bytes, size, ".snd"))
+        return ac_big_endian(bytes + 8, 4);
+    if (size >= 28 && starts_with(bytes, size, "RF64"))
+        return ac_little_endian(bytes + 20, 8);
+    return size >= 24 && starts_with(bytes, size, "riff") ? ac_little_endian(bytes + 16, 8) : 0;
+}
+
+/* Whether the last page of an Ogg stream lacks the flag that ends it, or some of its bytes. */
+static bool is_cut_ogg(const unsigned char *bytes, size_t size) {
+    enum { FLAGS_AT = 5, END_OF_STREAM = 4, PAGE_HEADER = 27 };
+    size_t at = 0;
+    bool has_ended = false;
+    while (at + PAGE_HEADER <= size && memcmp(bytes + at, "OggS", 4) == 0) {
+        size_t table = at + PAGE_HEADER;
+        size_t segments = bytes[table - 1];
+        has_ended = bytes[at + FLAGS_AT] & END_OF_STREAM;
+        at = table + segments;
+        for (size_t i = table; i < ac_min(table + segments, size); i++)
+            at += bytes[i];
+    }
+    return at > size || !has_ended;
+}
+
+/* Whether a chunk of a CAF file runs past its end. A size of -1 means "up to the end". */
+static bool is_cut_caf(const char *bytes, size_t size) {
+    enum { FILE_HEADER = 8, CHUNK_HEADER = 12 };
+    for (size_t at = FILE_HEADER; at + CHUNK_HEADER <= size;) {
+        size_t length = ac_big_endian(bytes + at + 4, 8);
+        at += CHUNK_HEADER;
+        if (length > size - at)
+            return length != UINT64_MAX;
+        at += length;
+    }
+    return false;
+}
+
+/* libsndfile shortens most cut files in silence, so compare with what the header says. */
 static bool is_cut(const char *bytes, size_t size, const SF_INFO *info) {
     static const char key[] = "sample_count -i ";
     const char *count =
         is_sphere(bytes, size) && size > 1024 ? memmem(bytes, 1000, key, strlen(key)) : NULL;
     if (count)
         return strtoll(count + strlen(key), NULL, 10) > info->frames;
-    size_t claimed = is_wav(bytes, size) ? ac_little_endian(bytes + 4, 4) : 0;
-    return claimed > size && claimed < 0x7FFFF000; /* larger sizes mean "unknown", as from a pipe */
+    if (starts_with(bytes, size, "OggS"))
+        return is_cut_ogg((const unsigned char *)bytes, size);
+    if (starts_with(bytes, size, "caff"))
+        return is_cut_caf(bytes, size);
+    size_t claimed = size >= 12 ? claimed_size(bytes, size) : 0;
+    return claimed > size && claimed < 0x7F000000; /* larger sizes mean "unknown", as from a pipe */
 }
 
 static bool read_samples(SNDFILE *file, const SF_INFO *info, ac_image *sound, ac_error *error) {
@@ -136,7 +219,7 @@ static SNDFILE *open_file(memory_file *file, int mode, SF_INFO *info, ac_error *
 
 bool ac_audio_decode(ac_image *sound, const void *bytes, size_t size, bool mixes, ac_error *error) {
     SF_INFO info = {0};
-    memory_file memory = {bytes, (sf_count_t)size, 0, NULL};
+    memory_file memory = {bytes, (sf_count_t)size, .hides_size = size >= 4 && is_mpeg(bytes)};
     SNDFILE *file = open_file(&memory, SFM_READ, &info, error);
     if (!file)
         return false;

@@ -1,4 +1,4 @@
-/* WAV, FLAC and NIST SPHERE, through libsndfile. */
+/* Sounds, through libsndfile. */
 #ifndef AC_MEDIA_AUDIO_H
 #define AC_MEDIA_AUDIO_H
 
@@ -7,6 +7,8 @@
 
 #include <stddef.h>
 
+/* Whether the bytes start one of its formats. Those without a signature, such as raw samples, do
+ * not count. */
 bool ac_audio_matches(const char *head, size_t size);
 
 /* Gives a picture that is one pixel high, with samples from -1 to 1. With `mixes`, it has one

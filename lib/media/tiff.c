@@ -97,11 +97,14 @@ static bool settle_page_count(ac_tiff *tiff, size_t described, ac_error *error) 
     if (!described || described == tiff->contents.pages)
         return true;
     size_t bytes = tiff->contents.pages == 1 ? contiguous_bytes(handle->tiff) : 0;
-    size_t held = bytes ? (handle->size - TIFFGetStrileOffset(handle->tiff, 0)) / bytes : 0;
-    if (held < 2) {
+    size_t start = TIFFGetStrileOffset(handle->tiff, 0);
+    /* More pixels follow only if the directory comes first, and the rest is more than padding. */
+    enum { PADDING = 16 };
+    if (!bytes || start < tiff->directories[0] || handle->size - start <= bytes + PADDING) {
         tiff->contents.described_pages = described;
         return true;
     }
+    size_t held = (handle->size - start) / bytes;
     if (held < described)
         return ac_fail(error, AC_BAD_DATA, "the TIFF is cut short after page %zu of %zu", held,
                        described);
