@@ -130,7 +130,7 @@ static bool read_input(const ac_plan *plan, const ac_sweep_request *request, swe
         ac_source source = request->sources[role];
         if (source.count == 0)
             continue;
-        ac_config_read(&plan->config, &ac_read_section, &source.options);
+        source.options = ac_read_options_from(&plan->config);
         input->found[role].is_given = true;
         if (!ac_task_of(plan)->read_data(plan, &source, role, &input->data, &input->found[role],
                                          error))
