@@ -23,27 +23,30 @@ enum { MAX_SWEEPS = 20 };
 /* See choose_interval(). A turn of a small matrix costs too little to be worth delaying. */
 enum { MAX_ROWS_ON_EVERY_STEP = 128, ROWS_PER_STEP = 24, MAX_INTERVAL = 64 };
 
-/* A large step can bring a hundred thousand pairs over tau at once, and a few of each row's are
- * enough to turn it away from them all. The others enter ADMM later, if they still violate tau. */
+/* A large step can bring a hundred thousand pairs over tau at once. ADMM admits only this many new
+ * pairs for each row in a step, which is enough to turn the row away from the rest. The others
+ * enter later if they are still over tau. */
 enum { MAX_NEW_PAIRS_OF_A_ROW = 4 };
 
 /* An optimizer's step acts like a quadratic with curvature 1 around the new direction. ADMM's rho
  * is relative to this share of that curvature. */
 #define ADMM_CURVATURE 0.1
 
-/* Keeps a direction defined where the projection g >= 0 would lose it. */
+/* The smallest length of a row under ADMM. At length 0 the row would lose its direction. */
 #define MIN_LENGTH 1e-6F
 
-/* A turn may have to compare all m rows of d values, and then moves p pairs. That takes work in
- * proportion to m^2 d and p d, while a training step takes m d. So the interval that keeps the
- * turns at a fixed share of the time is a m + b p / m. */
+/* A turn may have to compare all m rows of d values, which is work in proportion to m^2 d, while a
+ * training step takes m d. So an interval in proportion to m keeps the turns at a fixed share of
+ * the time. Where many pairs pass tau, the cap shapes what is learned, so the interval shrinks: it
+ * is halved once there are as many such pairs as rows. */
 static size_t choose_interval(const ac_unit_rows *matrix, size_t pairs_over_tau) {
     size_t rows = matrix->rows.rows;
     if (matrix->every)
         return matrix->every;
     if (rows <= MAX_ROWS_ON_EVERY_STEP)
         return 1;
-    return ac_min(rows / ROWS_PER_STEP + pairs_over_tau / rows, MAX_INTERVAL);
+    size_t longest = ac_min(rows / ROWS_PER_STEP, MAX_INTERVAL);
+    return longest * rows / (rows + ac_min(pairs_over_tau, rows));
 }
 
 bool ac_unit_rows_init(ac_unit_rows *matrix, const ac_diversity_settings *settings,

@@ -127,7 +127,7 @@ READER = Network("BiDAF", "bidaf", 48, 1, 2)
 
 def turn_intervals(data: Path) -> Iterator[Row]:
     """The default interval against a turn on every step, from the same seeds, under a tight cap."""
-    steps, seeds = 235, range(1, 6)
+    steps, seeds = 235, range(6, 11)
     tau = round(0.4 * MLP.free_coherence(data, steps), 3)
     test = ["--test", FASHION / "t10k-images-idx3-ubyte.gz"]
     test += ["--test-labels", FASHION / "t10k-labels-idx1-ubyte.gz"]
@@ -139,7 +139,7 @@ def turn_intervals(data: Path) -> Iterator[Row]:
     pairs = [(train(seed, "null"), train(seed, "1")) for seed in seeds]
     gains = [100 * (ours["test"]["accuracy"] - each["test"]["accuracy"]) for ours, each in pairs]
     error = statistics.stdev(gains) / len(gains) ** 0.5
-    accuracy = statistics.mean(100 * ours["test"]["accuracy"] for ours, _ in pairs)
+    accuracies = [100 * ours["test"]["accuracy"] for ours, _ in pairs]
     ours, each = (
         statistics.median(run["constraint_overhead"] for run in side)
         for side in zip(*pairs, strict=True)
@@ -149,7 +149,8 @@ def turn_intervals(data: Path) -> Iterator[Row]:
         f"adds {ours:.1%}",
         f"a turn on every step: adds {each:.1%}",
         (1 + each) / (1 + ours),
-        f"test accuracy {accuracy:.2f}%; paired difference {statistics.mean(gains):+.2f} points, "
+        f"test accuracy {min(accuracies):.2f} to {max(accuracies):.2f}%; "
+        f"paired difference {statistics.mean(gains):+.2f} points, "
         f"standard error {error:.2f}",
     )
 
