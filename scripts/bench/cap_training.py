@@ -28,7 +28,10 @@ MODEL = "distilbert/distilgpt2"
 def timed(
     rule: torch.optim.Optimizer, losses: Iterator[Tensor], cap: AngularConstraint | None, count: int
 ) -> Result:
-    """The mean seconds of a step without the cap, and of the cap. The first does not count."""
+    """The mean seconds of a step without the cap, and of the cap with its final projection.
+
+    The first step does not count.
+    """
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(rule, count)
     rest = capping = 0.0
     for step in range(count):
@@ -43,7 +46,12 @@ def timed(
         if step:
             rest += stepped - started
             capping += time.process_time() - stepped
-    matrices = cap.report() if cap else []
+    matrices = []
+    if cap:
+        started = time.process_time()
+        cap.finish()
+        capping += time.process_time() - started
+        matrices = cap.report()
     return {
         "step": rest / (count - 1),
         "cap": capping / (count - 1),

@@ -29,7 +29,7 @@ class Angles(TypedDict):
 
 
 def as_directions(weights: ArrayLike) -> Floats:
-    """Refuses a row whose direction float32 would lose, as it would seem to obey any tau."""
+    """Refuses a row whose direction float32 would lose, since a zero row obeys any tau."""
     given = as_numbers(weights, "weights")
     rows = as_rows(given, "weights")
     if given.itemsize > rows.itemsize:

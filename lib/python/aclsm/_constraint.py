@@ -58,6 +58,12 @@ class Constraint:
             call(library.aclsm_constraint_step, *arguments, threads=threads)
         return turned.value
 
+    @property
+    def interval(self) -> int:
+        """How many steps of the optimizer our trainers would let pass before the next step()."""
+        with self._lock:
+            return int(library.aclsm_constraint_interval(self._handle))
+
     def finish(self, weights: Floats, *, threads: int | None = None) -> None:
         """Makes |cos| <= tau + 1e-6 hold, or raises TauError and changes nothing."""
         self._check(weights)

@@ -8,14 +8,13 @@ from typing import TypeAlias
 from torch import Tensor, nn
 
 from ._layout import Layout
+from ._names import plain_names
+from ._transformer_layers import expert_layout, holds_experts, linear_layout
 
 Model: TypeAlias = nn.Module | Tensor | Mapping[str, Tensor] | Iterable[tuple[str, Tensor]]
 
 CONVOLUTIONS = nn.Conv1d, nn.Conv2d, nn.Conv3d
 TRANSPOSED_CONVOLUTIONS = nn.ConvTranspose1d, nn.ConvTranspose2d, nn.ConvTranspose3d
-
-# By the layer's own name and its ratio of outputs to inputs.
-FUSED_ATTENTION = {("c_attn", 3): "qkv", ("c_attn", 2): "kv", ("qkv", 3): "qkv"}
 
 
 class Role(Enum):
@@ -32,6 +31,12 @@ class Weight:
     tensor: Tensor | None  # None if the layer computes it from other parameters
     role: Role
     layout: Layout = Layout()
+    layout_warning: str = ""  # if the layer does not settle the layout
+    plain_name: str = ""  # without the prefixes of wrappers
+
+    @property
+    def names(self) -> list[str]:
+        return [self.name, self.plain_name]
 
 
 def _is_gpt2_linear(layer: nn.Module) -> bool:
@@ -41,15 +46,6 @@ def _is_gpt2_linear(layer: nn.Module) -> bool:
 
 def _is_linear(layer: nn.Module) -> bool:
     return isinstance(layer, nn.Linear) or _is_gpt2_linear(layer)
-
-
-def _linear_layout(path: str, layer: nn.Module) -> Layout:
-    if isinstance(layer, nn.Linear):
-        unit, inputs, outputs = "rows", layer.in_features, layer.out_features
-    else:
-        unit, (inputs, outputs) = "columns", layer.weight.shape
-    letters = FUSED_ATTENTION.get((path.rpartition(".")[2], outputs / max(inputs, 1)), "")
-    return Layout(unit, len(letters) or 1, letters)
 
 
 def _recurrent_layouts(layer: nn.RNNBase | nn.RNNCellBase) -> dict[str, Layout]:
@@ -70,10 +66,7 @@ def _recurrent_layouts(layer: nn.RNNBase | nn.RNNCellBase) -> dict[str, Layout]:
     return layouts
 
 
-def _layouts_of(path: str, layer: nn.Module) -> dict[str, Layout]:
-    """The layer's own weights that hold units, by attribute."""
-    if _is_linear(layer):
-        return {"weight": _linear_layout(path, layer)}
+def _builtin_layouts(layer: nn.Module) -> dict[str, Layout]:
     # Filters of different groups read different channels, so they are orthogonal already.
     if isinstance(layer, CONVOLUTIONS):
         return {"weight": Layout("rows", layer.groups)}
@@ -88,6 +81,25 @@ def _layouts_of(path: str, layer: nn.Module) -> dict[str, Layout]:
     return {}
 
 
+def _layouts_of(path: str, layers: Mapping[str, nn.Module]) -> tuple[dict[str, Layout], str]:
+    """The layouts of a layer's own weights that hold units, by attribute, and a warning or ""."""
+    layer = layers[path]
+    if _is_linear(layer):
+        if isinstance(layer, nn.Linear):
+            unit, inputs, outputs = "rows", layer.in_features, layer.out_features
+        else:
+            unit, (inputs, outputs) = "columns", layer.weight.shape
+        parent, _, name = path.rpartition(".")
+        layout, warning = linear_layout(name, layers.get(parent), unit, inputs, outputs)
+        return {"weight": layout}, warning
+    layouts = _builtin_layouts(layer)
+    if layouts or not holds_experts(path, layer):
+        return layouts, ""
+    layout, warning = expert_layout(layer)
+    own = layer.named_parameters(recurse=False, remove_duplicate=False)
+    return {name: layout for name, t in own if t.ndim == 3 and "bias" not in name}, warning
+
+
 def _is_depthwise(layer: nn.Module) -> bool:
     """With one filter to a group, there is no pair to cap."""
     is_convolution = isinstance(layer, CONVOLUTIONS + TRANSPOSED_CONVOLUTIONS)
@@ -95,30 +107,38 @@ def _is_depthwise(layer: nn.Module) -> bool:
 
 
 def _weights_of_module(model: nn.Module) -> Iterator[Weight]:
-    layers = list(model.named_modules(remove_duplicate=False))
-    last_linear = next((path for path, layer in reversed(layers) if _is_linear(layer)), None)
-    for path, layer in layers:
-        layouts = _layouts_of(path, layer)
+    layers = dict(model.named_modules(remove_duplicate=False))
+    # Compared by identity, since a wrapper such as Fabric's registers each layer under two names.
+    last_linear = next(filter(_is_linear, reversed(layers.values())), None)
+    for path, layer in layers.items():
+        layouts, warning = _layouts_of(path, layers)
         own = dict(layer.named_parameters(recurse=False, remove_duplicate=False))
-        is_hidden = path != last_linear and not _is_depthwise(layer)
+        is_hidden = layer is not last_linear and not _is_depthwise(layer)
         for attribute in own | layouts:
             role = Role.UNITS if attribute in layouts and is_hidden else Role.OTHER
             if isinstance(layer, nn.Embedding | nn.EmbeddingBag):
                 role = Role.EMBEDDING
             name = f"{path}.{attribute}" if path else attribute
-            yield Weight(name, own.get(attribute), role, layouts.get(attribute, Layout()))
+            layout = layouts.get(attribute, Layout())
+            yield Weight(
+                name, own.get(attribute), role, layout, warning if attribute in layouts else ""
+            )
 
 
-def weights_of(model: Model) -> list[Weight]:
+def _bare_weights(model: Model) -> Iterator[Weight]:
     """Bare matrices are all taken to hold units, in their rows."""
-    if isinstance(model, nn.Module):
-        return list(_weights_of_module(model))
     if isinstance(model, Tensor):
         model = {"weight": model}
-    weights = []
     for item in model.items() if isinstance(model, Mapping) else model:
         if not (isinstance(item, tuple) and len(item) == 2 and isinstance(item[1], Tensor)):
             raise TypeError("the model must be a module, one tensor, or tensors with their names")
         name, tensor = item
-        weights.append(Weight(name, tensor, Role.UNITS if tensor.ndim > 1 else Role.OTHER))
+        yield Weight(name, tensor, Role.UNITS if tensor.ndim > 1 else Role.OTHER)
+
+
+def weights_of(model: Model) -> list[Weight]:
+    is_module = isinstance(model, nn.Module)
+    weights = list(_weights_of_module(model) if is_module else _bare_weights(model))
+    for weight, name in zip(weights, plain_names(w.name for w in weights), strict=True):
+        weight.plain_name = name
     return weights

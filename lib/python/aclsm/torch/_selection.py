@@ -1,43 +1,36 @@
 """Which matrices of a model are capped, and at what tau."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from numbers import Real
 from typing import TypeVar
 
-import torch
-from torch import Tensor, nn
+from torch import nn
 
 from ._layers import Model, Role, Weight, weights_of
 from ._layout import Layout
-from ._matrix import Matrix
+from ._matrix import LORA_FACTOR, LORA_MEANING, Matrix
+from ._names import listed, matches
+from ._source import Source, is_plain, require_usable
 
 Globs = str | Iterable[str]
 Value = TypeVar("Value")
-
-NUMBER_TYPES = torch.float32, torch.bfloat16, torch.float16, torch.float64
-NAMES_IN_A_MESSAGE = 12
-
-
-def _matches(glob: str, names: Iterable[str]) -> bool:
-    return any(name == glob or fnmatchcase(name, glob) for name in names)
 
 
 def _look_up(table: Mapping[str, Value], names: Sequence[str], default: Value) -> Value:
     """The entry of the first name that has one, or else that of the last glob that matches."""
     exact = [table[name] for name in names if name in table]
-    matching = [value for glob, value in table.items() if _matches(glob, names)]
+    matching = [value for glob, value in table.items() if matches(glob, names)]
     return (exact + matching[::-1] + [default])[0]
 
 
 def _require_matches(option: str, globs: Iterable[str], names: Sequence[str], what: str) -> None:
-    """A glob that matches nothing is a typo, which would leave a layer as the user did not mean."""
+    """A glob that matches nothing is a typo, which would silently leave a layer wrong."""
     for glob in globs:
-        if not _matches(glob, names):
-            listed = ", ".join(names[:NAMES_IN_A_MESSAGE])
-            more = ", ..." if len(names) > NAMES_IN_A_MESSAGE else ""
-            raise ValueError(f"{option}: {glob!r} matches none of the {what}: {listed}{more}")
+        if not matches(glob, names):
+            known = listed(list(dict.fromkeys(names)))
+            raise ValueError(f"{option}: {glob!r} matches none of the {what}: {known}")
 
 
 def _as_list(globs: Globs) -> list[str]:
@@ -52,7 +45,7 @@ class _TiedWeights:
 
     @property
     def names(self) -> list[str]:
-        return [use.name for use in self.uses]
+        return [name for use in self.uses for name in use.names]
 
     def default_use(self) -> Weight | None:
         if any(use.role is Role.EMBEDDING for use in self.uses):
@@ -64,13 +57,7 @@ class _TiedWeights:
         return None
 
     def use_matching(self, globs: Sequence[str]) -> Weight | None:
-        return next((use for use in self.uses if any(_matches(g, [use.name]) for g in globs)), None)
-
-
-def _is_plain(tensor: Tensor) -> bool:
-    """Not a lazy, sharded, quantized or sparse stand-in for the values."""
-    is_dense = type(tensor) in (Tensor, nn.Parameter) and tensor.layout == torch.strided
-    return is_dense and not tensor.is_meta
+        return next((use for use in self.uses if any(matches(g, use.names) for g in globs)), None)
 
 
 def _tie(weights: Iterable[Weight]) -> list[_TiedWeights]:
@@ -82,23 +69,10 @@ def _tie(weights: Iterable[Weight]) -> list[_TiedWeights]:
         if tensor is not None and not nn.parameter.is_lazy(tensor):
             if tensor.ndim < 2 and weight.role is not Role.UNITS:
                 continue
-            if _is_plain(tensor) and tensor.numel():
+            if is_plain(tensor) and tensor.numel():
                 place = tensor.device, tensor.data_ptr(), tensor.numel()
         groups.setdefault(place, _TiedWeights([])).uses.append(weight)
     return list(groups.values())
-
-
-def _usable_tensor(weight: Weight) -> Tensor:
-    tensor = weight.tensor
-    if tensor is None or tensor.grad_fn is not None:
-        problem = "is computed from other parameters, so it cannot be changed in place"
-    elif not _is_plain(tensor) or tensor.ndim < 2 or not tensor.numel():
-        problem = "does not hold its values: it is empty, lazy, sharded, quantized, sparse or meta"
-    elif tensor.dtype not in NUMBER_TYPES:
-        problem = f"is {tensor.dtype}, not float32, bfloat16, float16 or float64"
-    else:
-        return tensor
-    raise ValueError(f"{weight.name} {problem}; exclude= leaves it out")
 
 
 def _checked_taus(tau: float | Mapping[str, float]) -> dict[str, float]:
@@ -111,13 +85,19 @@ def _checked_taus(tau: float | Mapping[str, float]) -> dict[str, float]:
     return {glob: float(value) for glob, value in taus.items()}
 
 
+def _layout_for(use: Weight, given: Layout | None) -> Layout:
+    """The recognized layout also knows the letters of its blocks, so it wins a tie."""
+    return use.layout if given is None or given == use.layout else given
+
+
 def select_matrices(
     model: Model,
     tau: float | Mapping[str, float],
     include: Globs | None,
     exclude: Globs,
     layout: Mapping[str, str | int],
-) -> list[Matrix]:
+) -> tuple[list[Matrix], list[str]]:
+    """Returns the matrices, and the warnings that the user should see."""
     taus = _checked_taus(tau)
     layouts = {glob: Layout.parse(text) for glob, text in layout.items()}
     included = None if include is None else _as_list(include)
@@ -126,32 +106,39 @@ def select_matrices(
     groups = _tie(weights)
     all_names = [name for group in groups for name in group.names]
     _require_matches("include", included or [], all_names, "weight matrices")
-    _require_matches("exclude", excluded, [weight.name for weight in weights], "parameters")
+    _require_matches("exclude", excluded, [n for w in weights for n in w.names], "parameters")
     named_in_tau = [name for name in all_names if name in taus]
+    module = model if isinstance(model, nn.Module) else None
 
     matrices = []
-    capped_names = []
+    capped_names, block_names = [], []
+    warned_names = defaultdict(list)
     for group in groups:
         use = group.default_use() if included is None else group.use_matching(included)
         use = group.use_matching(named_in_tau) or use
         if use is None or group.use_matching(excluded):
             continue
-        tensor = _usable_tensor(use)
-        chosen = _look_up(layouts, group.names, use.layout)
-        if chosen == use.layout:
-            chosen = use.layout  # which knows the letters of its blocks
-        chosen.check(use.name, tensor)
+        tensor = require_usable(use.name, use.tensor)
+        source = Source(module, use.name, [tied.name for tied in group.uses], tensor)
+        given = _look_up(layouts, group.names, None)
+        chosen = _layout_for(use, given).fitted(use.name, tensor)
         capped_names += group.names
+        lowest_tau = 1.0
         for block in range(chosen.blocks):
-            name = chosen.matrix_name(use.name, block)
-            own_tau = _look_up(taus, [name, *group.names], 1.0)
-            matrices.append(Matrix(name, tensor, chosen, block, own_tau))
+            names = [chosen.matrix_name(name, block) for name in use.names + group.names]
+            block_names += names
+            matrix = Matrix(source, chosen, block, _look_up(taus, names + group.names, 1.0))
+            matrices.append(matrix)
+            lowest_tau = min(lowest_tau, matrix.tau)
+        if lowest_tau < 1 and given is None and use.layout_warning:
+            warned_names[use.layout_warning].append(use.name)
+        if lowest_tau < 1 and included is None and LORA_FACTOR.search(use.name):
+            warned_names[f"these weights are capped, but {LORA_MEANING}"].append(use.name)
     if not matrices:
         raise ValueError(
             "the model has no matrix to cap; embeddings, frozen weights, the last linear layer and "
             "a module's own parameters are covered only if include= names them"
         )
     _require_matches("layout", layouts, capped_names, "capped weights")
-    block_names = [matrix.name for matrix in matrices if matrix.layout.blocks > 1]
     _require_matches("tau", taus, capped_names + block_names, "capped matrices")
-    return matrices
+    return matrices, [f"{listed(names)}: {text}" for text, names in warned_names.items()]
