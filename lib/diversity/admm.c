@@ -78,7 +78,7 @@ typedef struct {
     float *y1, *y2, *pull1, *pull2;
 } pair_rows;
 
-/* The plain version, for any pair. */
+/* Updates a pair through explicit copies v1 and v2. It is slower, but works for any pair. */
 static void update_with_copies(const update *work, ac_pair pair, pair_rows rows) {
     size_t size = work->units.cols;
     double length1 = aim(work->v1, rows.y1, rows.u1, work->rho, size);
@@ -89,7 +89,7 @@ static void update_with_copies(const update *work, ac_pair pair, pair_rows rows)
     update_multiplier(rows.y2, rows.pull2, rows.u2, work->v2, work->rho, size);
 }
 
-/* The lengths of a and b, and their cosine, which is NaN if float32 cannot tell it. */
+/* The lengths of a and b, and their cosine, which is NaN where float32 is too coarse. */
 typedef struct {
     double a, b, cosine;
 } plane;
@@ -146,7 +146,7 @@ AC_INLINE void mix_run(pair_rows rows, mixture mix, float rho, size_t first, siz
     }
 }
 
-/* The multipliers are far too many for the cache, so the next pair's are fetched meanwhile. */
+/* The multipliers do not fit in the cache, so this also prefetches those of the next pair. */
 AC_INLINE void mix_rows(pair_rows rows, pair_rows next, mixture mix, float rho, size_t size) {
     enum { LINE = 16 };
     size_t first = 0;
@@ -180,7 +180,8 @@ AC_INLINE void update_pairs_body(const update *work) {
         double cosine = fabs(sides.cosine);
         pair->slack_steps = cosine < work->tau - AC_ADMM_MARGIN ? pair->slack_steps + 1 : 0;
         if (work->evict && pair->slack_steps > PATIENCE) {
-            /* The last pair takes this one's place, here as in the set. */
+            /* Move the last pair's multipliers into the gap, as ac_pair_set_remove() moves the
+             * pair. */
             memmove(rows.y1, rows_of(work, work->pairs->count - 1).y1, 2 * size * sizeof(float));
             ac_pair_set_remove(work->pairs, index);
         } else if (cosine < NEARLY_PARALLEL) {

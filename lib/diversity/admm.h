@@ -21,7 +21,8 @@ size_t ac_admm_max_pairs(size_t cols);
 bool ac_admm_check_memory(size_t pairs, size_t cols, ac_error *error);
 
 /* Solves for each pair's v, updates its y, and writes each row's sum of rho v - y to `pull`. Pairs
- * added to the set since the last call enter with y = 0; with `evict`, long slack ones leave. */
+ * added to the set since the last call enter with y = 0. With `evict`, pairs that have been well
+ * below tau for several calls are removed. */
 bool ac_admm_update(ac_admm *admm, ac_pair_set *pairs, ac_matrix units, double tau, double rho,
                     bool evict, ac_matrix pull, ac_error *error);
 

@@ -28,8 +28,9 @@ typedef struct {
     size_t count;
 } ac_row_choice;
 
-/* Visits unit rows in order: all, each with the rows before it, or some, each with every row. It
- * holds a band of the Gram matrix, never the whole. */
+/* Calls `visit` for unit rows in order. With all rows chosen, each gets its cosines with the rows
+ * before it; otherwise each chosen row gets those with every row. Memory holds one band of the Gram
+ * matrix at a time. */
 bool ac_scan_cosines(ac_matrix units, ac_row_choice choice, ac_cosine_visitor *visit, void *context,
                      ac_error *error);
 
@@ -48,9 +49,9 @@ bool ac_angle_histogram(ac_matrix rows, double *counts, size_t bins, ac_error *e
 /* No `rows` vectors in `cols` dimensions have a lower coherence. */
 double ac_welch_bound(size_t rows, size_t cols);
 
-/* Take one row and `rows` random ones. This is the |cos| at which, on average, `neighbours` of the
- * random rows lie nearer to it than that. It estimates the coherence of the best packings, in which
- * each row touches between `cols` and 2 `cols` others. */
+/* Returns the |cos| that, on average, `neighbours` out of `rows` random directions exceed with a
+ * fixed one. It estimates the coherence of the best packings, in which each row has between `cols`
+ * and 2 `cols` neighbours at the largest |cos|. */
 double ac_cosine_of_nearest(double neighbours, size_t rows, size_t cols);
 
 /* Fails with AC_TAU_UNMET if tau is below the Welch bound. */

@@ -7,7 +7,7 @@
 
 enum { DUAL_SWEEPS = 2 };
 
-/* Slack pairs that the sweeps might push over tau are visited too. */
+/* Pairs this close below tau are swept too, since the sweeps might push them over it. */
 #define DUAL_MARGIN 0.005
 
 static bool is_admm(const ac_constraint *constraint) {

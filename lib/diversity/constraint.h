@@ -1,6 +1,6 @@
-/* Either solver, for a trainer that minimizes over one row at a time. Where row j alone would
- * point along its target t_j, it takes unit(t_j + pull_j); after all rows, the trainer calls
- * ac_constraint_update(). */
+/* The dual solver or ADMM, for a trainer that minimizes over one row at a time. Without the
+ * constraint, row j would point along its target t_j; with it, the trainer sets the row to unit(t_j
+ * + pull_j). After all rows, it calls ac_constraint_update(). */
 #ifndef AC_DIVERSITY_CONSTRAINT_H
 #define AC_DIVERSITY_CONSTRAINT_H
 
@@ -24,7 +24,7 @@ bool ac_constraint_init(ac_constraint *constraint, const ac_diversity_settings *
 bool ac_constraint_update(ac_constraint *constraint, double tau, ac_matrix units,
                           const float *masses, double curvature, ac_error *error);
 
-/* Drops the forces on a row that has been replaced. */
+/* Zeroes the multipliers and the pull of a row that has been replaced. */
 void ac_constraint_forget(ac_constraint *constraint, size_t row);
 
 /* To and from a checkpoint, under names that start with `prefix`. */

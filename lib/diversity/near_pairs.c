@@ -15,13 +15,13 @@ enum { BAND = 64, RUN = 16, PAIRS_AT_ONCE = 2048 };
 
 #define JOINING_SHARE 0.9F
 
-/* Paths restart from zero before float loses a step's worth. */
+/* Path lengths are reset at this size, before one step is lost in their rounding. */
 #define MAX_PATH 16
 
-/* Costs, in multiply-adds of a scan: per column of a check, and per pass over a listed pair. A
- * check counts only if it finds its pair further than a radius from the threshold, since no radius
- * would spare the others. It counts several times over, because such checks multiply as the radius
- * grows. */
+/* The cost model of adapt_radius(), in multiply-adds of a scan: DOT_COST for each column of an
+ * exact check, and LIST_COST for each visit to a listed pair. Only checks that find their pair more
+ * than a radius below the threshold count, since a smaller radius would not avoid the others.
+ * DOT_COST is several times the true cost, because such checks multiply as the radius grows. */
 #define DOT_COST 60.0
 #define LIST_COST 120.0
 
@@ -61,8 +61,9 @@ static bool has_drifted(ac_near_pairs *near, ac_matrix rows, const float *length
     return !(drift < share * near->radii[row]);
 }
 
-/* Marks the rows that need a new reference. Once one does, those that soon will join it, since a
- * scan reads all references however few it is for. Returns how many there are. */
+/* Marks and counts the strays: the rows that have left their radius, and so need a new reference.
+ * If there is one, rows near the edge of theirs are marked too, since a scan reads all references
+ * even for a single stray. */
 static size_t mark_strays(ac_near_pairs *near, ac_matrix rows, const float *lengths) {
     bool any = false;
     size_t count = 0;
@@ -83,7 +84,8 @@ static size_t find_strays(ac_near_pairs *near, ac_matrix rows, const float *leng
     size_t count = all ? rows.rows : mark_strays(near, rows, lengths);
     if (count == 0)
         return 0;
-    /* A full scan needs only half of the Gram matrix, and brings the rows into step again. */
+    /* Once the strays add up to 40% of the rows, rescan all rows. That needs only half of the Gram
+     * matrix, and makes all references equally fresh. */
     all = 5 * (near->strays_since_full + count) > 2 * rows.rows;
     near->strays_since_full = all ? 0 : near->strays_since_full + count;
     count = 0;
@@ -101,14 +103,14 @@ static size_t find_strays(ac_near_pairs *near, ac_matrix rows, const float *leng
     return count;
 }
 
-/* Some strays, and the most that the rounding of their references moved one. */
+/* A band of strays, and the largest rounding error of their 16-bit references. */
 typedef struct {
     const uint32_t *rows;
     size_t count;
     float error;
 } stray_band;
 
-/* Lists the pairs of one row with a band of strays, whose radius is the present one. */
+/* Adds to the watched list the near pairs between one row and a band of strays. */
 static bool watch_row(ac_near_pairs *near, uint32_t other, stray_band band, const float *cosines,
                       ac_error *error) {
     /* A rounded reference may be longer than 1, and then magnifies the other row's drift. */
@@ -118,7 +120,7 @@ static bool watch_row(ac_near_pairs *near, uint32_t other, stray_band band, cons
         return false;
     for (size_t first = 0; first < band.count; first += RUN) {
         size_t end = ac_min(first + RUN, band.count);
-        int any = 0; /* few runs have one, and this loop vectorizes */
+        int any = 0; /* few runs hold a near pair, and this test vectorizes */
         for (size_t i = first; i < end; i++)
             any |= fabsf(cosines[i]) >= reach;
         for (size_t i = first; any && i < end; i++) {
@@ -177,7 +179,8 @@ static float travelled(const ac_near_pairs *near, ac_watched_pair pair) {
     return near->paths[pair.first] + near->paths[pair.second];
 }
 
-/* Checks those of some listed pairs that are due. `found` has room for them all. */
+/* Computes the exact cosine of each of these pairs that is due for a check, and appends those over
+ * the threshold to `found`, which has room for all. */
 AC_INLINE void check_due_body(ac_near_pairs *near, ac_matrix rows, const float *lengths,
                               ac_watched_pair *pairs, size_t count) {
     uint16_t due[PAIRS_AT_ONCE] = {0};

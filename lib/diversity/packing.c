@@ -30,7 +30,7 @@ enum { BAND = 256, MAX_LEVELS = 12, NEARBY_RESTARTS = 8 };
 #define HOPELESS_RATIO 1.02
 enum { FIRST_LOOK = 20, ROUGH_LEVELS = 5, ROUGH_ITERATIONS = 8 };
 
-/* What is left of the tolerance covers rounding to float. */
+/* Half of the tolerance; the other half covers the rounding to float. */
 #define ACCEPTED (0.5 * AC_TAU_TOLERANCE)
 
 typedef struct {
@@ -132,7 +132,8 @@ static double estimate_minimum(const landscape *land) {
     return land->level + land->energy / land->excess;
 }
 
-/* Ends the search for a hopeless tau, at rows whose coherence shows what is within reach. */
+/* For a tau that is out of reach: takes a few short descents, so that the error can name a
+ * coherence that can be met. */
 static bool give_up(landscape *land, double *point, double *gradient, ac_error *error) {
     for (int round = 0; round < ROUGH_LEVELS; round++) {
         land->level += 0.7 * (estimate_minimum(land) - land->level);
@@ -169,8 +170,9 @@ static bool descend(landscape *land, double *point, double *gradient, double tau
     return true;
 }
 
-/* The best rows so far, shaken by ever more, in turn with symmetric ones. Even the first try is
- * shaken a little: the given rows can sit on a saddle. */
+/* Chooses the start of one search: either random symmetric rows, or the best rows so far with noise
+ * of varying size. Even the first start gets a little noise, since the given rows can be a saddle
+ * point. */
 static void draw_start(ac_matrix best, size_t restart, double *point, size_t *turns,
                        ac_random *random) {
     if (restart % 4 != 0 && restart > NEARBY_RESTARTS) {
@@ -208,7 +210,7 @@ bool ac_pack(ac_matrix units, double tau, double effort, double *coherence, ac_e
          restart++) {
         ac_random random = ac_random_for(0, "packing", restart);
         draw_start(units, restart, point, turns, &random);
-        /* A lower first level smooths the energy, and each one leads to another minimum. */
+        /* A lower first level smooths the energy, and different levels lead to different minima. */
         land.level = restart == 0 ? fmax(tau - 1e-4, 0)
                                   : fmax(tau, bound) * (0.5 + 0.5 * ac_random_uniform(&random));
         if (!descend(&land, point, gradient, tau, *coherence, error))

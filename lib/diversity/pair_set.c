@@ -48,7 +48,7 @@ static bool add_row(void *context, size_t row, const float *cosines, size_t coun
     float threshold = state->threshold;
     for (size_t first = 0; first < count; first += RUN) {
         size_t end = ac_min(first + RUN, count);
-        int any = 0; /* few runs have one, and this loop vectorizes */
+        int any = 0; /* few runs hold a near pair, and this test vectorizes */
         for (size_t j = first; j < end; j++)
             any |= fabsf(cosines[j]) >= threshold;
         for (size_t j = first; any && j < end; j++)

@@ -9,7 +9,7 @@
 typedef struct {
     uint32_t first, second; /* first < second */
     float multiplier;       /* the dual solver's */
-    uint32_t slack_steps;   /* how long the pair has been of no concern */
+    uint32_t slack_steps;   /* consecutive steps spent well below tau */
 } ac_pair;
 
 /* Zero-initialize to get an empty one. */

@@ -30,7 +30,7 @@ bool ac_row_penalty_init(ac_row_penalty *penalty, const ac_diversity_settings *s
 /* Sets `value`, `slopes` and `stiffness`, all times the weight, and `lengths`. */
 bool ac_row_penalty_evaluate(ac_row_penalty *penalty, ac_matrix rows, ac_error *error);
 
-/* After that, adds the gradient by the rows themselves. */
+/* Call after ac_row_penalty_evaluate(). Adds the gradient with respect to the unnormalized rows. */
 void ac_row_penalty_add_gradient(const ac_row_penalty *penalty, float *gradient);
 
 void ac_row_penalty_free(ac_row_penalty *penalty);

@@ -109,7 +109,7 @@ bool ac_project_rows(const char *name, ac_matrix rows, ac_projection task,
                             : separate_and_round(name, rows, original, task, result, error);
     if (!ok)
         return false;
-    /* Separating measures the start only if some pair is near tau. */
+    /* ac_separate_nearest() reports the earlier coherence only if some pair was near tau. */
     result->coherence_before = fmax(result->coherence_before, result->after.angles.coherence);
     measure_movement(result, rows, original);
     return true;

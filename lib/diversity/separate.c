@@ -77,8 +77,8 @@ static double listed_coherence(const separation *work, ac_matrix rows, const siz
     return largest;
 }
 
-/* Lists every pair that may be above tau. An unlisted pair was below it by the margin, so after the
- * first scan only rows that have turned by half of that need another. */
+/* Lists every pair that may be above tau. An unlisted pair was at least the margin below tau, so
+ * after the first scan only the rows that have turned by half the margin are scanned again. */
 static bool list_pairs(separation *work, double tau, bool is_first, ac_error *error) {
     AC_SCRATCH arena = {0};
     size_t rows = work->units.rows;
@@ -102,9 +102,10 @@ static bool list_pairs(separation *work, double tau, bool is_first, ac_error *er
                                      AC_DUAL_MAX_PAIRS, error);
 }
 
-/* A sweep's turns add up along a curved path, and so drift from the nearest answer. This draws the
- * rows that have moved part of the way back to the balance of their mass and the pairs' forces.
- * Returns the longest such move. */
+/* The turns of the sweeps add up along a curved path, so the rows drift away from the nearest
+ * solution. This takes a gradient step on the Lagrangian for each row that has moved: its mass
+ * pulls it towards its original direction, and the multipliers push it away from its neighbours.
+ * Returns the longest gradient. */
 static double draw_back(separation *work) {
     size_t cols = work->units.cols;
     double longest = 0;
@@ -129,7 +130,7 @@ static double draw_back(separation *work) {
     return longest;
 }
 
-/* Returns the largest |cos| - aim that it met. */
+/* One sweep. Returns the largest |cos| - aim among the listed pairs as it visited them. */
 static double sweep_once(separation *work, double aim) {
     work->sweeps++;
     ac_progress_update(work->progress, work->sweeps);
@@ -149,7 +150,8 @@ static bool approach(separation *work, double tau, ac_error *error) {
     return true;
 }
 
-/* The later the scan, the sooner the sweeps forget their multipliers, and the lower they aim. */
+/* Later scans reset the multipliers sooner and aim further below tau. That gives up closeness to
+ * the original rows for the certainty of ending. */
 static bool sweep(separation *work, double tau, int scan, ac_error *error) {
     ac_pair_set *pairs = &work->pairs;
     double undershoot = 2e-6;
@@ -177,7 +179,7 @@ static void renormalize(separation *work) {
     }
 }
 
-/* Gives the rows that moved their lengths back. */
+/* Copies the directions that changed to the caller's rows, at their original lengths. */
 static void write_back(separation *work) {
     size_t cols = work->units.cols;
     for (size_t i = 0; i < work->units.rows; i++) {

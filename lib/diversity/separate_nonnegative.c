@@ -20,7 +20,8 @@ enum { MAX_SCANS = 200, SWEEPS_PER_SCAN = 10, PATIENCE = 20 };
 #define UNDERSHOOT (AC_TIGHT_MARGIN / 4)
 #define MAX_TURN 0.3
 
-/* Rows that are nearly equal have no gradient to part by, so one gets a push along some axis. */
+/* For nearly equal rows the gradient of the cosine vanishes. Below this, one of them is pushed
+ * along a coordinate axis instead. */
 #define LEAST_SQUARED_GRADIENT 1e-4
 #define PUSH 0.2F
 

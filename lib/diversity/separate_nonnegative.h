@@ -13,9 +13,9 @@ static inline void ac_drop_negatives(float *values, size_t count) {
  * or if it has none, the axis of its largest entry. */
 void ac_nearest_nonnegative_direction(float *vector, size_t cols);
 
-/* Turns each row to that direction, keeping its length, and then does as ac_separate() without
- * bringing a negative entry back. Such rows all lie in one orthant, so far fewer of them fit under
- * a tau. */
+/* Turns each row to its nearest non-negative direction, keeping its length. It then separates the
+ * rows as ac_separate() does, but keeps them non-negative. Such rows all lie in one orthant, so far
+ * fewer of them fit under a tau. */
 bool ac_separate_nonnegative(ac_matrix rows, double tau, const float *masses, ac_error *error);
 
 #endif

@@ -10,7 +10,8 @@ static size_t block_size(size_t turn, size_t order) {
     return turn % order == 0 ? 1 : 2;
 }
 
-/* The orbits can span no more copies of one angle than there are orbits, so favour unused ones. */
+/* Draws the rotation's angle for each plane. An angle that is used more often than there are orbits
+ * leaves dimensions that the rows cannot span, so unused angles are preferred. */
 static void draw_turns(size_t *turns, size_t cols, size_t order, size_t orbits, ac_random *random) {
     for (size_t k = 0, parity = ac_random_below(random, 2), tries = 0; k < cols; tries++) {
         size_t turn = 2 * ac_random_below(random, (order - parity) / 2 + 1) + parity;
@@ -27,7 +28,8 @@ static void draw_turns(size_t *turns, size_t cols, size_t order, size_t orbits, 
     }
 }
 
-/* A short orbit lies in the blocks that `length` turns bring back, all with the same sign. */
+/* Draws an orbit of `length` lines. A short orbit uses only the coordinates that `length` rotations
+ * map to themselves, all with the same sign. */
 static void draw_orbit(double *point, size_t length, size_t cols, const size_t *turns, size_t order,
                        ac_random *random) {
     size_t sign = length * turns[ac_random_below(random, cols)] % (2 * order);

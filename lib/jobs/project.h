@@ -12,7 +12,7 @@ typedef struct {
     ac_tensor_choice choice;
     bool minimize;
     ac_output *output;
-    const char *output_folder; /* in place of that, if the source is a folder or an index */
+    const char *output_folder; /* used in place of `output` for a folder or an index */
     const char *format;        /* NULL leaves it to the output's extension, and then to the input */
     json_t *report;
 } ac_project_request;

@@ -8,7 +8,7 @@
 
 /* The training samples, then the validation ones. */
 typedef struct {
-    size_t *rows; /* by sample: its place in the input, counting on through --validation */
+    size_t *rows; /* each sample's row; --validation's follow the input's */
     size_t train_count, validation_count;
 } ac_sample_order;
 

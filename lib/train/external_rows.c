@@ -13,7 +13,7 @@
 #include <omp.h>
 #include <string.h>
 
-/* Where units are columns, this many of them share a line of the cache. */
+/* Rows are gathered in bands. Where the units are columns, this many share a cache line. */
 enum { BAND = 16 };
 
 bool ac_external_rows_init(ac_external_rows *external, size_t rows, size_t cols, double tau,
@@ -72,7 +72,7 @@ AC_INLINE void follow_row_body(ac_unit_rows *matrix, size_t row, const float *va
         copy[k] = values[k];
     }
     float length = sqrtf(square);
-    if (change != 0) /* no direction moves further than 2, which also stands for 0 / 0 */
+    if (change != 0) /* unit vectors are at most 2 apart; fminf() also turns 0 / 0 into 2 */
         matrix->near.paths[row] += fminf(2, sqrtf(change / (length * matrix->lengths[row])));
     matrix->lengths[row] = length;
 }
@@ -120,7 +120,8 @@ bool ac_external_rows_step(ac_external_rows *external, ac_strided_rows weights, 
     matrix->reached_tau = false;
     if (!ac_unit_rows_constrain(matrix, error))
         return false;
-    /* A turn lengthens a row's path, and a later scan may set that back to 0. */
+    /* A row may have turned if its path has grown, or if a full scan has since reset its path to
+     * 0. */
     for (size_t row = 0; matrix->reached_tau && row < rows; row++)
         if (matrix->near.paths[row] != external->paths_before[row] || matrix->near.paths[row] == 0)
             *turned += scatter(weights, matrix->rows, row);

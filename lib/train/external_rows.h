@@ -22,8 +22,8 @@ typedef struct {
 bool ac_external_rows_init(ac_external_rows *external, size_t rows, size_t cols, double tau,
                            ac_error *error);
 
-/* The solver's step, after the optimizer's. It writes only the rows that it turns, and counts them.
- */
+/* Call after the optimizer's step. Writes back only the rows that it turns, and counts them in
+ * `turned`. */
 bool ac_external_rows_step(ac_external_rows *external, ac_strided_rows weights, size_t *turned,
                            ac_error *error);
 

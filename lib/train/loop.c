@@ -241,7 +241,7 @@ static bool restore_state(trainer *state, const ac_tensors *tensors, ac_error *e
            ac_stepper_restore(&state->stepper, tensors, error);
 }
 
-/* Separating first finds an impossible tau before any training. */
+/* Projecting the starting weights finds an impossible tau before any training. */
 static bool start_afresh(trainer *state, ac_error *error) {
     tally held_out = {0};
     if (!ac_stepper_separate(&state->stepper, error) ||

@@ -18,7 +18,7 @@ static const char *target_path(ac_folder_copy *copy, const char *name) {
     return ac_arena_printf(&copy->arena, "%s/%s", copy->path, name);
 }
 
-/* Each must be readable, and must not be replaced by its copy or by another output. */
+/* Checks that each source file is readable, and is not the same file as its copy. */
 static bool check_sources(ac_folder_copy *copy, const ac_strings *names, ac_error *error) {
     for (size_t i = 0; i < names->count; i++) {
         const char *name = ac_strings_at(names, i);
@@ -85,7 +85,7 @@ bool ac_folder_copy_open(ac_folder_copy *copy, const ac_model_folder *source, co
     return true;
 }
 
-/* Byte for byte, where an ac_input would unpack a gzipped file. */
+/* Uses stdio, since an ac_input would unpack a gzipped file. */
 static bool copy_bytes(const char *path, ac_output *output, ac_error *error) {
     FILE *file = fopen(path, "rbe");
     if (!file)

@@ -11,7 +11,7 @@ typedef struct {
     const ac_model_folder *source;
     const char *path;
     bool is_new;         /* the folder did not exist */
-    ac_output **weights; /* for each of the source's */
+    ac_output **weights; /* one for each of the source's weight files */
     ac_arena arena;
 } ac_folder_copy;
 

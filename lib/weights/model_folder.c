@@ -80,7 +80,7 @@ static int by_bytes(const void *left, const void *right) {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-/* Adds the shards that are not listed yet, so that a missing one is noticed. */
+/* Adds every shard that the index names, so that a missing file is an error later. */
 static bool add_shards(ac_model_folder *folder, const char *index, ac_error *error) {
     json_auto_t *shard_of = read_index(index, error);
     if (!shard_of)
@@ -153,7 +153,8 @@ static bool add_entry(ac_model_folder *folder, FTS *walk, FTSENT *entry, const s
 /* Links are followed, since Hugging Face's cache holds nothing else. */
 static bool list_folder(ac_model_folder *folder, const char *path, const char *output,
                         ac_error *error) {
-    /* The dot makes every entry's path the root, a slash and its name, however `path` ends. */
+    /* With the dot, every entry's path is the root, a slash and its name, even if `path` ends in a
+     * slash. */
     ac_buffer_printf(&folder->root, "%s/.", path);
     if (!ac_buffer_check(&folder->root, error))
         return false;

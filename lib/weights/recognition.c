@@ -159,8 +159,9 @@ static ac_unit_layout expert_layout(const ac_weights *weights, const ac_tensor *
     return layout;
 }
 
-/* A transposed convolution is inputs x (units / groups) x kernel. Only a bias shows that, and only
- * if the units differ from the inputs in number. */
+/* A transposed convolution is stored as inputs x (units / groups) x kernel. It can be told from an
+ * ordinary one only by the length of its bias, and only if its numbers of units and of inputs
+ * differ. */
 static ac_unit_layout convolution_layout(const ac_weights *weights, const ac_tensor *tensor) {
     const size_t *shape = tensor->array.shape;
     size_t units = bias_length(weights, tensor);

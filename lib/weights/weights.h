@@ -10,7 +10,7 @@ typedef struct {
     ac_model_folder folder; /* empty for a single file */
     ac_model_file *files;
     size_t file_count;
-    const ac_tensor **by_name; /* those of all the files, sorted */
+    const ac_tensor **by_name; /* the tensors of all files, sorted by name */
     size_t tensor_count;
     ac_arena arena;
 } ac_weights;
@@ -32,8 +32,8 @@ bool ac_weights_open_folder(ac_weights *weights, const char *path, const char *o
 bool ac_weights_wrap(ac_weights *weights, const char *name, size_t rank, const size_t *shape,
                      float *values, ac_error *error);
 
-/* Makes sure that one file's tensors have their data. In a folder, the other files lose theirs, so
- * that memory holds one shard at a time. */
+/* Loads the data of one file's tensors. In a folder it frees the other files' data, so that memory
+ * holds one shard at a time. */
 bool ac_weights_load(ac_weights *weights, size_t file, ac_error *error);
 
 /* NULL if there is none. */

@@ -151,7 +151,9 @@ def test_a_guessed_layout_is_named_until_one_is_given(tool, name, shape, layout,
     tensors = weights(**{name: shape})
     message = project_with_messages(tensors)
     assert f"warning: {name}: " in message and words in message
-    assert "warning" not in project_with_messages(tensors, "-s", f"project.layout={{'*': {layout}}}")
+    assert "warning" not in project_with_messages(
+        tensors, "-s", f"project.layout={{'*': {layout}}}"
+    )
 
 
 @pytest.mark.parametrize(

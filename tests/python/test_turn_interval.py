@@ -42,7 +42,15 @@ def test_only_the_dual_solver_waits(tool, solver, is_same):
 
 
 def test_admm_says_that_it_ignores_the_key():
-    command = [*TRAIN, "-s", "diversity={solver: admm, every: 4}", "-s", "train.epochs=0", "-o", "m"]
+    command = [
+        *TRAIN,
+        "-s",
+        "diversity={solver: admm, every: 4}",
+        "-s",
+        "train.epochs=0",
+        "-o",
+        "m",
+    ]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "diversity.every has no effect" in done.stderr
 
