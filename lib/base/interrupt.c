@@ -46,6 +46,10 @@ int ac_interrupt_signal(void) {
     return caught;
 }
 
+const int *ac_interrupt_flag(void) {
+    return (const int *)&caught;
+}
+
 void ac_interrupt_pass_on(void) {
     if (caught == SIGINT)
         die_by(SIGINT);

@@ -13,6 +13,9 @@ void ac_interrupt_release(void);
 /* The signal that was caught, or 0. */
 int ac_interrupt_signal(void);
 
+/* The same as a flag for ac_watch_cancel_flag(). */
+const int *ac_interrupt_flag(void);
+
 /* For a program's end: if SIGINT was caught, dies by it, so that a shell stops its loop too. */
 void ac_interrupt_pass_on(void);
 

@@ -27,8 +27,10 @@ void ac_set_threads(int count) {
     thread_count = count;
 }
 
-void ac_set_caller_threads(int count) {
+int ac_set_caller_threads(int count) {
+    int earlier = caller_count;
     caller_count = count;
+    return earlier;
 }
 
 int ac_threads(void) {

@@ -11,8 +11,9 @@ int ac_default_threads(void);
 /* Objects size their scratch by the count, so set it before making any. It starts at 1. */
 void ac_set_threads(int count);
 
-/* Another count for the work that the calling thread starts; 0 returns to the common one. */
-void ac_set_caller_threads(int count);
+/* Another count for the work that the calling thread starts; 0 returns to the common one.
+ * It returns the setting that it replaces. */
+int ac_set_caller_threads(int count);
 
 int ac_threads(void);
 

@@ -3,6 +3,7 @@
 #include "dataset/context.h"
 #include "dataset/images.h"
 #include "dataset/split.h"
+#include "discovery/discovery_settings.h"
 #include "diversity/settings.h"
 #include "features/fbank.h"
 #include "features/patches.h"
@@ -36,7 +37,7 @@ static void gather_sections(void) {
         add_sections((*kind)->sections);
     add_sections(AC_SECTIONS(&ac_train_section, &ac_holdout_section, &ac_decode_section,
                              &ac_project_section, &ac_restoration_section, &ac_bounds_section,
-                             &ac_sweep_section));
+                             &ac_sweep_section, &ac_discover_section));
 }
 
 ac_schema ac_all_sections(void) {

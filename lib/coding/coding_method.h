@@ -27,7 +27,7 @@ typedef struct {
     const char *candidates_path;
     ac_matrix candidates; /* 0 for an atom that may not be used; it has rows as `weights` has */
     const float *shares;  /* of the samples that use each atom; NULL if they are not known */
-    bool is_robust;       /* a sample may be noisier than `noise`; see ac_residual_cost() */
+    bool is_robust; /* a sample may be noisier than `noise` (ac_residual_cost()), and k holds */
 } ac_coding_settings;
 
 /* What a method needs to estimate the noise. */

@@ -172,7 +172,7 @@ AC_INLINE bool take(ac_pursuit *problem, size_t atom) {
     if (!is_trusted(problem, gain)) {
         problem->refused = atom;
         problem->is_cut_short =
-            !rule->prices || gain > rule->entry_share * rule->prices[atom] * rule->variance;
+            !rule->prices || rule->is_exhaustive || gain > rule->prices[atom] * rule->variance;
         return false;
     }
     if (problem->positive) {

@@ -13,10 +13,6 @@
 /* Without shares, a code is taken to have this many atoms, each as likely as any other. */
 #define USUAL_NONZEROS 3.0
 
-/* Non-negative atoms overlap so much that a first atom hides the need for the next. Their codes
- * grow nearly to the NNLS solution, and are thinned by dropping. */
-#define OVERLAPPING_ENTRY_SHARE 0.1
-
 /* The scan for the noise's variance divides it by 3 this often, from the rows' mean square. */
 enum { SCAN_STEPS = 14, SCAN_ROWS = 96, REFINEMENTS = 3 };
 
@@ -48,10 +44,12 @@ static void *new_solver(ac_arena *arena, const ac_coding_settings *settings,
 static bool solve(void *context, ac_code_block *block, ac_error *error) {
     stepwise_solver *solver = context;
     const ac_coding_settings *settings = solver->settings;
-    bool overlaps = settings->nonnegative && block->atoms->is_nonnegative;
     solver->rule.variance = settings->noise * settings->noise;
-    solver->rule.robust_cols = settings->is_robust ? (double)ac_observed_count(block->atoms) : 0;
-    solver->rule.entry_share = overlaps ? OVERLAPPING_ENTRY_SHARE : 1;
+    solver->rule.robust_cols =
+        settings->is_robust ? ac_robust_cols(ac_observed_count(block->atoms)) : 0;
+    /* Non-negative atoms overlap so much that a first atom hides the need for the next. */
+    solver->rule.is_exhaustive =
+        settings->nonnegative && block->atoms->is_nonnegative && !settings->is_robust;
     return ac_ormp_method.solve(solver->pursuit, block, error);
 }
 
@@ -66,6 +64,7 @@ double ac_variance_of_residual(double squared_error, size_t observed, size_t non
 typedef struct {
     double variance; /* the median of the samples' estimates */
     double cost;     /* twice the negative log-likelihood, with Gaussian weights */
+    size_t nonzeros;
 } noise_fit;
 
 typedef struct {
@@ -123,6 +122,7 @@ static bool fit_at(noise_search *search, ac_matrix samples, double variance, noi
         for (size_t i = 0; i < code.count; i++)
             fit->cost += price_of(task->settings, code.columns[i], task->atoms->rows.rows);
     }
+    fit->nonzeros = search->codes.entries;
     fit->variance = count ? ac_median(search->variances, count) : 0;
     return true;
 }
@@ -151,10 +151,14 @@ static bool estimate_noise(const ac_calibration *task, ac_error *error) {
     double variance = highest;
     double least_cost = INFINITY;
     noise_fit fit;
-    for (int step = 0; step <= SCAN_STEPS; step++) {
+    double last_cost = INFINITY;
+    for (int step = 0, rises = 0; step <= SCAN_STEPS && rises < 3; step++) {
         double trial = highest * pow(3, -step);
         if (!fit_at(&search, ac_row_range(task->samples, 0, SCAN_ROWS), trial, &fit, error))
             return false;
+        /* The lowest levels give the longest codes, so the scan ends once it is past the best. */
+        rises = fit.cost > last_cost && fit.nonzeros > 0 ? rises + 1 : 0;
+        last_cost = fit.cost;
         if (fit.cost < least_cost) {
             least_cost = fit.cost;
             variance = trial;

@@ -39,10 +39,10 @@ bool ac_stepwise_begin(ac_stepwise_rule *rule) {
 
 bool ac_stepwise_note_entry(ac_stepwise_rule *rule, size_t atom, double squared_error) {
     double cost = cost_of(rule, squared_error);
-    bool pays = rule->cost - cost > rule->entry_share * rule->prices[atom];
+    bool pays = rule->cost - cost > rule->prices[atom];
     rule->cost = cost;
     rule->misses = pays ? 0 : rule->misses + 1;
-    return rule->misses < 2;
+    return rule->is_exhaustive || rule->misses < 2;
 }
 
 /* Of the atoms whose dropping lowers the cost, the place of the one that lowers it most, or
@@ -50,7 +50,6 @@ bool ac_stepwise_note_entry(ac_stepwise_rule *rule, size_t atom, double squared_
 AC_INLINE size_t least_useful(const ac_stepwise_rule *rule, const ac_active_set *code,
                               double squared_error, bool nonnegative) {
     double cost = cost_of(rule, squared_error);
-    /* The cost is concave in the squared error, so most atoms can be kept without a logarithm. */
     double best_saving = 0;
     size_t worst = SIZE_MAX;
     for (size_t i = 0; i < code->count; i++) {
@@ -59,6 +58,7 @@ AC_INLINE size_t least_useful(const ac_stepwise_rule *rule, const ac_active_set 
             return i;
         double rise = weight * weight / code->inverse[i * code->stride + i];
         double price = rule->prices[code->atoms[i]];
+        /* The cost is concave, so its slope at the far end keeps most atoms without a logarithm. */
         if (rule->robust_cols > 0 && rise > price * rule->variance &&
             rule->robust_cols * rise > price * (squared_error + rise))
             continue;

@@ -9,15 +9,21 @@ typedef struct {
     const float *prices; /* of each atom; NULL if the pursuit is not stepwise */
     double variance;     /* of the noise in one value */
     double robust_cols;  /* the sample's values, if ac_residual_cost() is robust; else 0 */
-    double entry_share;  /* of its price, which an atom must save for the pursuit to go on */
+    bool is_exhaustive;  /* the code grows to the NNLS solution before any atom is dropped */
     double cost;         /* of the residual */
-    int misses;          /* atoms in a row that did not save that much */
+    int misses;          /* atoms in a row that did not pay */
 } ac_stepwise_rule;
 
 /* Twice the negative log-likelihood of a residual, less a constant. With `robust_cols`, the sample
  * may have a larger variance of its own, so the cost of a large residual grows only as its
  * logarithm. */
 double ac_residual_cost(double squared_error, double variance, double robust_cols);
+
+/* A few values say little about a sample's own variance, so they count as more. */
+static inline double ac_robust_cols(size_t observed) {
+    enum { FEWEST = 24 };
+    return (double)ac_max(observed, FEWEST);
+}
 
 /* The price of an atom that this share of the samples uses. */
 double ac_atom_price(double share);

@@ -3,6 +3,7 @@
 #include "base/threads.h"
 #include "coding/coder.h"
 #include "coding/coding_settings.h"
+#include "coding/unused_keys.h"
 #include "features/pool.h"
 #include "kinds/dictionary_decoding.h"
 #include "kinds/dictionary_training.h"
@@ -128,6 +129,7 @@ static coding_stage *add_coding_stage(ac_model *model, ac_chain *chain, ac_error
     if (!ac_get_atoms(model, &atoms, error) ||
         !ac_weights_for_model(model, &settings, &model->arena, error))
         return NULL;
+    ac_warn_of_unused_coding_keys(model->config, NULL);
     warn_of_zero_atoms(atoms);
     json_t *metadata = ac_coding_to_json(&settings);
     ac_json_set_text(metadata, "dictionary", model->file.checksum);

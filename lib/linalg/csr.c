@@ -39,6 +39,31 @@ bool ac_csr_append(ac_csr *csr, const ac_csr *more, ac_error *error) {
     return true;
 }
 
+bool ac_csr_transpose(ac_csr *out, const ac_csr *csr, size_t cols, ac_error *error) {
+    if (!ac_csr_reserve(out, cols, csr->entries, error))
+        return false;
+    out->rows = cols;
+    out->entries = csr->entries;
+    /* Each end first counts its row's entries, then marks its start, and moves on as it fills. */
+    for (size_t column = 0; column < cols; column++)
+        out->ends[column] = 0;
+    for (size_t i = 0; i < csr->entries; i++)
+        out->ends[csr->columns[i]]++;
+    for (uint32_t column = 0, start = 0; column < cols; column++) {
+        start += out->ends[column];
+        out->ends[column] = start - out->ends[column];
+    }
+    for (size_t row = 0; row < csr->rows; row++) {
+        ac_sparse_row entries = ac_csr_row(csr, row);
+        for (size_t i = 0; i < entries.count; i++) {
+            uint32_t place = out->ends[entries.columns[i]]++;
+            out->columns[place] = (uint32_t)row;
+            out->values[place] = entries.values[i];
+        }
+    }
+    return true;
+}
+
 bool ac_csr_add_entry(ac_csr *csr, size_t column, float value, ac_error *error) {
     if (!ac_csr_reserve(csr, csr->rows, csr->entries + 1, error))
         return false;

@@ -27,11 +27,22 @@ static inline ac_sparse_row ac_csr_row(const ac_csr *csr, size_t row) {
     return (ac_sparse_row){csr->columns + start, csr->values + start, csr->ends[row] - start};
 }
 
+/* The value in a column of a short row; 0 if it has none there. */
+static inline float ac_sparse_row_at(ac_sparse_row row, size_t column) {
+    for (size_t i = 0; i < row.count; i++)
+        if (row.columns[i] == column)
+            return row.values[i];
+    return 0;
+}
+
 /* Makes room for these totals. */
 bool ac_csr_reserve(ac_csr *csr, size_t rows, size_t entries, ac_error *error);
 
 bool ac_csr_add_row(ac_csr *csr, ac_sparse_row row, ac_error *error);
 bool ac_csr_append(ac_csr *csr, const ac_csr *more, ac_error *error);
+
+/* Replaces `out` with the transpose of rows that have `cols` columns. */
+bool ac_csr_transpose(ac_csr *out, const ac_csr *csr, size_t cols, ac_error *error);
 
 /* Builds a row from entries in any order. Ending it sorts them, sums those of one column, and sets
  * whether there were such. */

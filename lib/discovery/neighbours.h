@@ -1,0 +1,11 @@
+/* Each atom's nearest other atom. */
+#ifndef AC_DISCOVERY_NEIGHBOURS_H
+#define AC_DISCOVERY_NEIGHBOURS_H
+
+#include "linalg/matrix.h"
+
+/* Writes, for each row, the other row with the largest |cos|, and that |cos|. A lone row is its own
+ * neighbour, at 0. */
+bool ac_nearest_neighbours(ac_matrix rows, size_t *nearest, float *cosines, ac_error *error);
+
+#endif
