@@ -3,6 +3,7 @@
 # make python     the Python package in build/python, for PYTHONPATH; `make wheel` packs it
 # make test       unit and command-line tests
 # make test-real  checks on real data: DATA=folder with scene15/, sift/ and arctic/
+# make test-gpu   the PyTorch cap on a GPU, or small with DEVICE=cpu
 # make fuzz       each parser under libFuzzer, for FUZZ_SECONDS (600); it needs clang
 # make bench      time each stage beside its peer, and rewrite docs/performance.md: DATA=folder
 # make experiments  the paper's experiments, and then docs/results.md: DATA=folder SCALE=small
@@ -54,7 +55,7 @@ BENCHMARKS := $(patsubst scripts/%.c,$(BUILD)/%,$(wildcard scripts/bench/*.c))
 WITH_TOOLS := PATH="$(abspath $(BUILD))/bin:$$PATH"
 WITH_PACKAGE := PYTHONPATH="$(abspath $(BUILD))/python" $(WITH_TOOLS)
 
-.PHONY: all benchmarks python test test-unit test-cli test-python test-torch test-slurm test-real \
+.PHONY: all benchmarks python test test-unit test-cli test-python test-torch test-gpu test-slurm test-real \
 	bench experiments results fuzz test-fuzz fuzzer lint format clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY: $(call objects,$(SOURCES))
@@ -73,6 +74,8 @@ $(BUILD)/flags: FORCE
 $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(CC) $(AC_CFLAGS) $(TEST_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/obj/lib/report/page.o: $(wildcard lib/report/page/*)
 
 $(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
 	$(RM) $@
@@ -122,12 +125,17 @@ test-torch: PYTHON = $(firstword $(wildcard build/peers/bin/python) python3)
 test-torch: $(TOOLS) python
 	$(WITH_PACKAGE) $(PYTHON) -m pytest -q -s tests/torch
 
+DEVICE ?= cuda
+test-gpu: PYTHON = $(firstword $(wildcard build/peers/bin/python) python3)
+test-gpu: python
+	$(WITH_PACKAGE) $(PYTHON) tests/gpu/check.py --device $(DEVICE) $(if $(filter cpu,$(DEVICE)),--small)
+
 test-slurm: $(TOOLS)
 	$(WITH_TOOLS) tests/slurm/run
 
-test-real: $(TOOLS)
+test-real: $(TOOLS) python
 	@test -d "$(DATA)" || { echo "usage: make test-real DATA=folder" >&2; exit 2; }
-	$(WITH_TOOLS) DATA="$(abspath $(DATA))" $(PYTHON) -m pytest -q -s tests/real
+	$(WITH_PACKAGE) DATA="$(abspath $(DATA))" $(PYTHON) -m pytest -q -s tests/real
 
 bench:
 	@test -d "$(DATA)" || { echo "usage: make bench DATA=folder [ONLY='stage...']" >&2; exit 2; }
