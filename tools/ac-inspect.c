@@ -64,6 +64,7 @@ int main(int argc, char **argv) {
         .keys = AC_KEYS("diversity.tau", "diversity.layer_tau", "project", "bounds"),
         .options = AC_OPTIONS(ac_tensor_options, options),
         .report_style = AC_PRINTS_REPORT,
+        .can_mask = true,
         .run = run_inspect,
     };
     return ac_tool_main(&tool, argc, argv);

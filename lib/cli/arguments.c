@@ -5,6 +5,7 @@
 #include "cli/schema.h"
 #include "coding/coding_settings.h"
 #include "config/yaml_tree.h"
+#include "csv/delimited.h"
 #include "format/kaldi.h"
 
 #include <getopt.h>
@@ -28,6 +29,9 @@ static const ac_option common_options[] = {
     {"seed", 0, "N", "Short for -s seed=N", .list = &common.assignments, .key = "seed"},
     {"threads", 'j', "N", "Threads. Default: OMP_NUM_THREADS, else the CPUs available",
      .number = &common.threads},
+    {"raw-text", 0, NULL,
+     "Write CSV text without the apostrophe that keeps a spreadsheet from running it",
+     .flag = &common.raw_text},
     {"json", 0, NULL, "Print the report as JSON on standard output", .flag = &common.json},
     {"report", 0, "FILE", "Write the report as JSON to a file", .text = &common.report_path,
      .file_use = AC_WRITES_FILE, .extensions = AC_JSON_EXTENSIONS},
@@ -74,10 +78,12 @@ const char *ac_option_path(const ac_option *option) {
 
 ac_keys ac_tool_keys(const ac_tool *tool, ac_arena *arena) {
     const char **keys = AC_NEW(arena, const char *, MAX_KEYS + 1);
-    ac_keys reading_keys = AC_KEYS(
-        "seed", "input.label_column", "input.ignore_columns", "input.first_index", "input.features",
-        "input.header", "input.decimal", "input.missing", "input.columns", "input.key_column",
-        "input.samples", "input.name_columns", "input.tensor", "input.skip_unaligned");
+    ac_keys reading_keys =
+        AC_KEYS("seed", "input.label_column", "input.ignore_columns", "input.first_index",
+                "input.features", "input.header", "input.decimal", "input.missing", "input.columns",
+                "input.key_column", "input.samples", "input.name_columns", "input.format",
+                "input.header_rows", "input.date_format", "input.missing_words", "input.rules",
+                "input.tensor", "input.skip_unaligned");
     ac_keys lists[] = {reading_keys, tool->keys, tool->model_keys};
     size_t count = 0;
     for (size_t list = 0; keys && list < AC_COUNT(lists); list++)
@@ -205,6 +211,7 @@ bool ac_parse_arguments(ac_run *run, int argc, char **argv, ac_error *error) {
     if (!ac_arena_check(&run->arena, error) || !read_options(run, argc, argv, inputs, error))
         return false;
 
+    ac_delimited_guard_formulas(!common.raw_text);
     while (optind < argc) /* after "--" */
         inputs[run->input_count++] = argv[optind++];
     run->has_inputs = run->input_count > 0;

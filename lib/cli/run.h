@@ -40,6 +40,7 @@ typedef struct {
     ac_option_list config_paths, assignments;
     ac_option_number threads;
     bool has_tau;
+    bool raw_text;
     bool json;
     bool quiet;
     bool verbose;

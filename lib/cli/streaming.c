@@ -80,6 +80,10 @@ bool ac_run_stage(ac_run *run, ac_reader *(*wrap)(ac_reader *, ac_error *), ac_s
            ac_write_chain(&chain, &output, run->report, error);
 }
 
+const char *ac_given_model_path(void) {
+    return model_path;
+}
+
 bool ac_run_load_model(ac_run *run, ac_model *model, ac_error *error) {
     if (!model_path)
         return ac_fail(error, AC_BAD_USAGE, "there is no model; give -m FILE");

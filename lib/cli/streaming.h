@@ -30,6 +30,9 @@ bool ac_write_chain(ac_chain *chain, const ac_data_output *output, json_t *repor
 bool ac_run_stage(ac_run *run, ac_reader *(*wrap)(ac_reader *, ac_error *), ac_stage_adder *add,
                   ac_error *error);
 
+/* The argument of -m, or NULL. */
+const char *ac_given_model_path(void);
+
 /* Loads the model that -m names. */
 bool ac_run_load_model(ac_run *run, ac_model *model, ac_error *error);
 

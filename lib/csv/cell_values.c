@@ -1,17 +1,15 @@
 #include "csv/cell_values.h"
 
 #include "base/log.h"
-#include "csv/date_text.h"
 #include "csv/number_text.h"
 #include "csv/plain_float.h"
-#include "record/label.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-/* Levels must fit in the header of a stream. */
+/* These keep a stream's header small. */
 enum { MAX_LEVELS = 10000, MAX_LEVEL_BYTES = 1 << 19, LEVEL_OVERHEAD = 10 };
 enum { FAULTS_SHOWN = 12 };
 
@@ -25,19 +23,57 @@ typedef enum {
     IS_NO_DATE
 } fault;
 
-static fault read_number(const ac_csv_layout *layout, const char *cell, float *number) {
-    double value;
-    if (layout->decimal_unsettled && strchr(cell, ',') && ac_cell_is_numeric(cell))
+/* Dollars and euros in one column cannot be compared. */
+static void note_unit(ac_cell_values *reader, size_t column, const char *unit) {
+    char key[24];
+    snprintf(key, sizeof key, "%zu", column);
+    if (!reader->units)
+        reader->units = json_object();
+    const json_t *first = json_object_get(reader->units, key);
+    if (!first)
+        ac_json_set_text(reader->units, key, unit);
+    if (!json_is_string(first) || strcmp(json_string_value(first), unit) == 0)
+        return;
+    AC_BUFFER title = {0};
+    ac_csv_append_column(&title, reader->layout, column);
+    ac_warn("%s has amounts in both %s and %s, which are read as if they were in one unit",
+            ac_buffer_text(&title), json_string_value(first), unit);
+    json_object_set_new(reader->units, key, json_null());
+}
+
+static fault read_amount(ac_cell_values *reader, size_t column, const ac_amount *amount,
+                         double *value) {
+    const ac_csv_layout *layout = reader->layout;
+    bool is_read = ac_amount_value(amount, layout->decimal, value);
+    if (layout->decimal_unsettled && strchr(amount->number, ',') &&
+        (amount->is_percentage || !is_read))
         return IS_AMBIGUOUS;
-    if (!ac_cell_number(cell, layout->decimal, &value) && !ac_cell_truth(cell, &value))
+    note_unit(reader, column, amount->unit);
+    return is_read ? NO_FAULT : IS_TEXT;
+}
+
+static fault read_number(ac_cell_values *reader, size_t index, const char *cell, float *number) {
+    const ac_csv_layout *layout = reader->layout;
+    ac_amount amount;
+    double value;
+    if (ac_syntax_amount(&layout->syntax, cell, &amount)) {
+        fault found = read_amount(reader, reader->columns->values[index].column, &amount, &value);
+        if (found != NO_FAULT)
+            return found;
+    } else if (layout->decimal_unsettled && strchr(cell, ',') && ac_cell_is_numeric(cell)) {
+        return IS_AMBIGUOUS;
+    } else if (!ac_cell_number(cell, layout->decimal, &value) && !ac_cell_truth(cell, &value)) {
         return ac_cell_is_numeric(cell) ? IS_INFINITE : IS_TEXT;
-    *number = (float)value;
+    }
+    *number = (float)(value - ac_value_offset(reader->description, index));
     return isfinite(*number) ? NO_FAULT : IS_TOO_LARGE;
 }
 
-static fault read_moment(ac_column_type type, const char *cell, float *number) {
+static fault read_moment(const ac_csv_layout *layout, ac_column_type type, const char *cell,
+                         float *number) {
     ac_moment moment;
-    if (!ac_cell_moment(cell, &moment) || (type == AC_DATE_COLUMN && !moment.has_date))
+    if (!ac_syntax_moment(&layout->syntax, cell, &moment) ||
+        (type == AC_DATE_COLUMN && !moment.has_date))
         return IS_NO_DATE;
     *number = (float)(type == AC_DATE_COLUMN ? moment.day : moment.second);
     return NO_FAULT;
@@ -106,22 +142,29 @@ static void note_fault(ac_cell_values *reader, const ac_csv_row *row, size_t col
         ac_buffer_printf(text, ": an empty cell");
 }
 
+/* Whether a number in this cell would stand for itself, so that the fast parser may take it. */
+static bool may_be_plain(const ac_cell_values *reader, size_t index, const char *cell) {
+    return ac_value_offset(reader->description, index) == 0 &&
+           !ac_syntax_is_missing(&reader->layout->syntax, cell);
+}
+
 bool ac_read_cells(ac_cell_values *reader, const ac_csv_row *row, float *values, ac_error *error) {
     const ac_csv_layout *layout = reader->layout;
+    bool is_plain = !layout->syntax.missing_words && !ac_has_offsets(reader->description);
     for (size_t i = 0; i < reader->columns->count; i++) {
         ac_csv_value value = reader->columns->values[i];
         const char *cell = ac_csv_cell(row, value.column);
-        if (value.type == AC_NUMBER_COLUMN &&
+        if (value.type == AC_NUMBER_COLUMN && (is_plain || may_be_plain(reader, i, cell)) &&
             ac_cell_plain_float(cell, layout->decimal, &values[i]))
             continue;
         fault found = NO_FAULT;
         values[i] = NAN;
-        if (ac_is_missing(cell))
+        if (ac_syntax_is_missing(&layout->syntax, cell))
             found = reader->allows_gaps ? NO_FAULT : IS_MISSING;
         else if (value.type == AC_NUMBER_COLUMN)
-            found = read_number(layout, cell, &values[i]);
+            found = read_number(reader, i, cell, &values[i]);
         else if (value.type != AC_CATEGORY_COLUMN)
-            found = read_moment(value.type, cell, &values[i]);
+            found = read_moment(layout, value.type, cell, &values[i]);
         else if (!read_level(reader, i, cell, &values[i], error))
             return false;
         if (found != NO_FAULT)
@@ -141,13 +184,18 @@ bool ac_fail_bad_cells(const ac_cell_values *reader, ac_error *error) {
         ac_buffer_printf(&advice, ". Set input.decimal to point or comma");
     if (reader->fault_kinds & 1U << IS_MISSING)
         ac_buffer_printf(&advice, ". %s", ac_missing_value_advice);
+    if (reader->fault_kinds & 1U << IS_NO_DATE)
+        ac_buffer_printf(&advice, ". input.date_format gives another pattern, such as %%d/%%m/%%Y");
     if (reader->fault_kinds & (1U << IS_TEXT | 1U << IS_NO_DATE)) {
         ac_buffer_printf(&advice, ". %s",
                          reader->columns->is_typed
                              ? "Correct the cells, empty them, or give the column another type "
                                "with -s 'input.columns={NAME: category}'"
-                             : "input.label_column names a column of labels, and "
+                             : "input.label_column names a column of labels, input.name_columns "
+                               "counts those that name the rows, and "
                                "input.ignore_columns=A,B leaves others out");
+        ac_buffer_printf(&advice, ". If the text marks a missing value, name it, as in -s "
+                                  "'input.missing_words=[NA, Unknown]'");
         if (!layout->header && (size_t)json_integer_value(first_line) == layout->rows[0]->line)
             ac_buffer_printf(&advice,
                              ". If that line has the columns' names, set input.header=true");
@@ -182,5 +230,6 @@ void ac_warn_of_like_levels(const ac_cell_values *reader) {
 void ac_cell_values_free(ac_cell_values *reader) {
     ac_strings_free(&reader->spelled);
     ac_buffer_free(&reader->faults);
+    json_decref(reader->units);
     json_decref(reader->faulty_columns);
 }

@@ -14,6 +14,7 @@ typedef struct {
     size_t level_bytes;
     bool has_lost_levels;
     ac_strings spelled;
+    json_t *units; /* by column: the sign of its first amount, or null once it has had another */
     json_t *faulty_columns;
     ac_buffer faults;
     unsigned fault_kinds;

@@ -11,11 +11,15 @@ ac_column_index ac_index_columns(const ac_csv_layout *layout) {
     for (size_t column = layout->first_column; layout->header && column < layout->end_column;
          column++)
         ac_name_index_add(&index.names, ac_csv_name(layout, column), column);
+    for (size_t i = 0; i < layout->header_count && layout->header_count > 1; i++)
+        for (size_t column = layout->first_column; column < layout->end_column; column++)
+            ac_name_index_add(&index.parts, ac_csv_cell(layout->header_lines[i], column), column);
     return index;
 }
 
 size_t ac_column_named(const ac_column_index *index, const char *name) {
-    return ac_name_index_find(&index->names, name);
+    size_t column = ac_name_index_find(&index->names, name);
+    return column != AC_NO_COLUMN ? column : ac_name_index_find(&index->parts, name);
 }
 
 static const char *nearest_name(const ac_csv_layout *layout, const char *wanted) {
@@ -108,4 +112,5 @@ bool ac_read_column_settings(const ac_column_index *index, const ac_read_options
 
 void ac_column_index_free(ac_column_index *index) {
     ac_name_index_free(&index->names);
+    ac_name_index_free(&index->parts);
 }

@@ -8,6 +8,7 @@
 typedef struct {
     const ac_csv_layout *layout;
     ac_name_index names;
+    ac_name_index parts; /* the single cells of a header of several lines */
 } ac_column_index;
 
 #define AC_COLUMN_INDEX AC_SCOPED(ac_column_index_free) ac_column_index

@@ -4,7 +4,6 @@
 #include "csv/date_text.h"
 #include "csv/line_fit.h"
 #include "csv/number_text.h"
-#include "record/label.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -57,16 +56,20 @@ static tally count_cells(const ac_csv_layout *layout, size_t column, ac_column_g
     for (size_t i = 0; i < layout->count; i++) {
         const char *cell = ac_csv_cell(layout->rows[i], column);
         ac_moment moment;
-        if (ac_is_missing(cell))
+        if (ac_syntax_is_missing(&layout->syntax, cell))
             continue;
         cells.filled++;
-        if (ac_cell_is_numeric(cell)) {
+        /* With a pattern such as %Y%m%d, a date is a number too. */
+        bool is_moment = ac_syntax_moment(&layout->syntax, cell, &moment);
+        if (!is_moment && ac_cell_is_numeric(cell)) {
             cells.numbers++;
             const char *rest = cell + strspn(cell, "0123456789");
             cells.wholes += !*rest || strcmp(rest, ".0") == 0;
+        } else if (ac_syntax_amount(&layout->syntax, cell, &(ac_amount){0})) {
+            cells.numbers++;
         } else if (ac_cell_truth(cell, &(double){0})) {
             cells.truths++;
-        } else if (ac_cell_moment(cell, &moment)) {
+        } else if (is_moment) {
             cells.moments++;
             guess->has_date |= moment.has_date;
             guess->has_time |= moment.has_time;
@@ -110,8 +113,8 @@ ac_column_guess ac_guess_column(const ac_csv_layout *layout, size_t column) {
     guess.is_mostly_text = 2 * (cells.filled - cells.numbers) > (cells.numbers ? layout->count : 0);
     if (cells.wholes == layout->count)
         guess.unfit_as = judge_whole_numbers(layout, column);
-    /* Text is stray, and so an error later, where it is rare or has a few spellings such as "n.d.".
-     */
+    /* A column stays numeric if its text is rare, or has few spellings such as "n.d.". Reading
+     * such a cell is then an error. */
     bool has_few_spellings = cells.text_spellings <= 3;
     bool is_stray = 10 * cells.texts <= cells.filled ||
                     (has_few_spellings &&
@@ -127,6 +130,7 @@ ac_column_guess ac_guess_column(const ac_csv_layout *layout, size_t column) {
     if (2 * cells.with_units > cells.filled)
         guess.doubt = "numbers with a unit; to learn from their size, take the unit out";
     else if (2 * cells.local_dates > cells.filled)
-        guess.doubt = "dates; to learn from them, write them as YYYY-MM-DD";
+        guess.doubt = "dates; to learn from them, write them as YYYY-MM-DD, or give their pattern, "
+                      "as in input.date_format=%d/%m/%Y";
     return guess;
 }

@@ -2,10 +2,12 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "csv/amount_text.h"
 #include "csv/column_names.h"
 #include "csv/number_text.h"
 #include "record/label.h"
 
+#include <stdio.h>
 #include <string.h>
 
 typedef struct {
@@ -87,7 +89,9 @@ static size_t find_label_heading(const choice *state) {
     bool has_x = ac_column_named(state->index, "x") != AC_NO_COLUMN; /* then y is a coordinate */
     for (size_t column = state->layout->first_column; column < state->layout->end_column;
          column++) {
-        const char *name = ac_csv_name(state->layout, column);
+        const char *name = state->layout->header_count > 1
+                               ? ac_csv_cell(state->layout->header, column)
+                               : ac_csv_name(state->layout, column);
         if (!state->taken[column] && ac_is_label_heading(name) &&
             !(strcasecmp(name, "y") == 0 && (has_x || named != AC_NO_COLUMN)))
             named = column;
@@ -98,32 +102,44 @@ static size_t find_label_heading(const choice *state) {
     return may_be_feature ? AC_NO_COLUMN : named;
 }
 
-static bool may_hold_classes(const choice *state, size_t column) {
+/* Where text can be a feature, ids, dates and columns with a given type are no candidates. */
+static bool may_hold_classes(const choice *state, size_t column, bool reads_text) {
     const ac_column_guess *guess = &state->guesses[column];
     bool is_feature = guess->never_repeats || guess->type >= AC_DATE_COLUMN || state->asked[column];
-    bool reads_text = state->columns->is_typed || state->options->keeps_text;
     return !state->taken[column] && guess->is_mostly_text && !(reads_text && is_feature);
+}
+
+/* Counts the candidates for the label, lists the first ones, and takes the last. */
+static size_t find_text_columns(choice *state, bool reads_text, ac_buffer *list) {
+    size_t count = 0;
+    state->columns->label = AC_NO_COLUMN;
+    for (size_t column = state->layout->first_column; column < state->layout->end_column;
+         column++) {
+        if (!may_hold_classes(state, column, reads_text))
+            continue;
+        state->columns->label = column;
+        if (count++ < 12) {
+            ac_buffer_printf(list, count > 1 ? ", " : "");
+            ac_csv_append_column(list, state->layout, column);
+        }
+    }
+    return count;
 }
 
 /* The label is the only column of text. */
 static bool guess_label(choice *state, ac_error *error) {
     ac_csv_columns *columns = state->columns;
+    const ac_read_options *options = state->options;
+    bool reads_text = columns->is_typed || options->keeps_text;
     AC_BUFFER candidates = {0};
-    size_t count = 0;
-    for (size_t column = state->layout->first_column; column < state->layout->end_column;
-         column++) {
-        if (!may_hold_classes(state, column))
-            continue;
-        columns->label = column;
-        if (count++ < 12) {
-            ac_buffer_printf(&candidates, count > 1 ? ", " : "");
-            ac_csv_append_column(&candidates, state->layout, column);
-        }
-    }
-    if (count > 1 && (columns->is_typed || state->options->keeps_text))
+    /* A table that every tool can read is described as they read it. */
+    size_t count = options->describes ? find_text_columns(state, false, &candidates) : 0;
+    if (count != 1)
+        count = find_text_columns(state, reads_text, &candidates);
+    if (count > 1 && reads_text)
         columns->label = AC_NO_COLUMN;
     columns->is_label_guessed = columns->label != AC_NO_COLUMN;
-    return count < 2 || !columns->is_typed || state->options->has_labels_file ||
+    return count < 2 || !columns->is_typed || options->has_labels_file || options->describes ||
            ac_fail(error, AC_BAD_DATA,
                    "nothing tells which column to predict, as %zu hold text (%s); name it with "
                    "input.label_column",
@@ -241,7 +257,9 @@ static void take_as_guessed(choice *state, size_t column, bool is_only) {
     const ac_column_guess *guess = &state->guesses[column];
     const char *name = ac_csv_name(state->layout, column);
     bool is_typed = state->columns->is_typed;
-    bool trains = state->options->encodes && !state->options->reference;
+    bool holds_numbers = guess->type == AC_NUMBER_COLUMN && !guess->is_empty;
+    bool trains = state->options->encodes && !state->options->reference &&
+                  !(state->options->describes && holds_numbers);
     const char *unfit_as = guess->unfit_as;
     if (is_typed && guess->is_empty && state->table->is_whole)
         unfit_as = "empty";
@@ -348,9 +366,23 @@ bool ac_csv_choose_columns(ac_csv_columns *columns, const ac_csv_table *table,
 
 bool ac_csv_add_label(ac_strings *labels, const ac_csv_columns *columns,
                       const ac_csv_layout *layout, const ac_csv_row *row, ac_error *error) {
-    const char *label = ac_csv_cell(row, columns->label);
     return columns->label == AC_NO_COLUMN ||
-           ac_add_label(labels, *label ? label : "NA", layout->decimal, error);
+           ac_csv_add_label_cell(labels, layout, ac_csv_cell(row, columns->label), error);
+}
+
+bool ac_csv_add_label_cell(ac_strings *labels, const ac_csv_layout *layout, const char *cell,
+                           ac_error *error) {
+    if (!*cell)
+        return ac_strings_add(labels, layout->syntax.missing_words ? "" : "NA", error);
+    /* Labels lose their table's decimal mark, so an amount is respelled with a point. */
+    ac_amount amount;
+    double value;
+    if (layout->decimal != AC_DECIMAL_COMMA || !ac_syntax_amount(&layout->syntax, cell, &amount) ||
+        !strpbrk(cell, ".,") || !ac_cell_number(amount.number, AC_DECIMAL_COMMA, &value))
+        return ac_add_label(labels, cell, layout->decimal, error);
+    char spelled[48];
+    snprintf(spelled, sizeof spelled, "%.15g%s", value, amount.unit);
+    return ac_strings_add(labels, spelled, error);
 }
 
 void ac_csv_columns_free(ac_csv_columns *columns) {

@@ -44,9 +44,13 @@ static inline bool ac_csv_labels_are_names(const ac_csv_columns *columns) {
     return columns->label == columns->names.first && columns->names.end == columns->label + 1;
 }
 
-/* Adds a row's label to the list, if there is a column of them. An empty one is spelled NA. */
+/* Adds a row's label to the list, if there is a column of them. */
 bool ac_csv_add_label(ac_strings *labels, const ac_csv_columns *columns,
                       const ac_csv_layout *layout, const ac_csv_row *row, ac_error *error);
+
+/* Adds one cell as a label. An empty one is spelled NA, unless that may be a class. */
+bool ac_csv_add_label_cell(ac_strings *labels, const ac_csv_layout *layout, const char *cell,
+                           ac_error *error);
 
 void ac_csv_columns_free(ac_csv_columns *columns);
 

@@ -33,6 +33,7 @@ bool ac_csv_table_open(ac_csv_table *table, ac_input *input, const char *separat
         separators = options->decimal == AC_DECIMAL_COMMA ? "\t;| " : "\t;|, ";
     if (!ac_delimited_start(&table->lines, input, separators, error))
         return false;
+    table->lines.is_prose = options->is_prose;
     /* In a plain list of labels, any text may be a class. */
     ac_read_options settled = *options;
     if (options->lists_labels && !table->lines.separator)
@@ -67,6 +68,10 @@ static bool check_width(const ac_csv_layout *layout, const ac_csv_row *row, ac_e
 static void say_skipped(ac_csv_table *table) {
     if (table->skipped_empty)
         ac_info("rows in which every cell is empty are left out: %zu", table->skipped_empty);
+    if (table->pending_empty)
+        ac_info("rows at the end in which every cell is empty are left out: %zu",
+                table->pending_empty);
+    table->pending_empty = 0;
     if (table->disabled_lines)
         ac_warn("line %zu looks like a row, but it starts with # in a column of numbers, so it is "
                 "left out as a comment; such lines in all: %zu",
@@ -76,7 +81,18 @@ static void say_skipped(ac_csv_table *table) {
 }
 
 bool ac_csv_table_next(ac_csv_table *table, const ac_csv_row **row, ac_error *error) {
+    static const ac_csv_row empty_row = {0};
     for (;;) {
+        if (table->waiting && table->pending_empty > 0) {
+            table->pending_empty--;
+            *row = &empty_row;
+            return true;
+        }
+        if (table->waiting) {
+            *row = table->waiting;
+            table->waiting = NULL;
+            return true;
+        }
         const ac_csv_row *line = &table->current;
         if (table->next < table->surveyed_count)
             line = &table->surveyed[table->next++];
@@ -88,13 +104,17 @@ bool ac_csv_table_next(ac_csv_table *table, const ac_csv_row **row, ac_error *er
             return true;
         }
         ac_line_role role = ac_csv_line_role(&table->layout, line);
-        if (role == AC_DATA_LINE || (role == AC_EMPTY_LINE && table->keeps_empty &&
-                                     line->width >= table->layout.end_column)) {
-            table->skipped_empty =
-                table->empty_lines; /* those after the last row are only padding */
-            return check_width(&table->layout, line, error);
+        bool is_empty_row = role == AC_EMPTY_LINE && line->width >= table->layout.end_column;
+        if (role == AC_DATA_LINE || (is_empty_row && table->empty_rows == AC_KEEP_EMPTY_ROWS)) {
+            table->skipped_empty = table->empty_lines;
+            table->waiting = line;
+            if (!check_width(&table->layout, line, error))
+                return false;
+        } else if (is_empty_row && table->empty_rows == AC_KEEP_INNER_EMPTY_ROWS) {
+            table->pending_empty++;
+        } else {
+            table->empty_lines += role == AC_EMPTY_LINE;
         }
-        table->empty_lines += role == AC_EMPTY_LINE;
         if (role == AC_DISABLED_LINE && table->disabled_lines++ == 0)
             table->first_disabled = line->line;
     }

@@ -4,16 +4,23 @@
 
 #include "csv/layout.h"
 
+/* What becomes of lines that have separators but no text. */
+typedef enum {
+    AC_SKIP_EMPTY_ROWS,
+    AC_KEEP_INNER_EMPTY_ROWS, /* those after the last row are a spreadsheet's padding */
+    AC_KEEP_EMPTY_ROWS
+} ac_empty_rows;
+
 /* Zero-initialize to get an empty one. */
 typedef struct {
     ac_delimited lines;
     ac_csv_layout layout;
-    bool is_whole;    /* the layout has seen every row */
-    bool keeps_empty; /* a line of separators alone is a row of missing cells; the owner may set it
-                       */
+    bool is_whole;             /* the layout has seen every row */
+    ac_empty_rows empty_rows;  /* the owner may set it */
+    const ac_csv_row *waiting; /* a row that comes after `pending_empty` rows of missing cells */
     ac_csv_row *surveyed, current;
     size_t surveyed_count, capacity, next;
-    size_t empty_lines, skipped_empty, disabled_lines, first_disabled;
+    size_t pending_empty, empty_lines, skipped_empty, disabled_lines, first_disabled;
 } ac_csv_table;
 
 #define AC_CSV_TABLE AC_SCOPED(ac_csv_table_free) ac_csv_table

@@ -223,6 +223,12 @@ static bool split_unquoted(ac_csv_row *row, char separator, ac_error *error) {
     return add_cell(row, start, text + size, error);
 }
 
+static bool split_prose(ac_csv_row *row, ac_error *error) {
+    char *text = row->cells.text.data;
+    row->width = 0;
+    return !text[strspn(text, " \t")] || add_cell(row, text, text + strlen(text), error);
+}
+
 static bool is_ascii(const ac_buffer *text) {
     uint64_t bits = 0;
     size_t at = 0;
@@ -259,6 +265,8 @@ static bool split_row(ac_delimited *table, ac_csv_row *row, ac_error *error) {
         if (!ac_buffer_check(&row->cells.text, error))
             return false;
         const char *text = row->cells.text.data;
+        if (table->is_prose)
+            return split_prose(row, error);
         bool has_one_byte_separator = table->separator != ' ' && table->separator != '\0';
         if (has_one_byte_separator && *text > ' ' && !strchr(text, '"'))
             return split_unquoted(row, table->separator, error);
@@ -283,7 +291,7 @@ bool ac_delimited_row(ac_delimited *table, ac_csv_row *row, ac_error *error) {
         const char *text = ac_buffer_text(&row->text);
         table->line = ac_input_line_number(table->input);
         row->line = table->line;
-        row->has_hash = is_comment(text);
+        row->has_hash = !table->is_prose && is_comment(text);
         bool ends_dos_file = strcmp(text, "\x1A") == 0;
         if (row->has_hash && !ac_check_octave_comment(text, &table->octave_variables, error))
             return false;
@@ -313,10 +321,16 @@ void ac_delimited_free(ac_delimited *table) {
     ac_csv_row_free(&table->row);
 }
 
+static bool guards_formulas = true;
+
+void ac_delimited_guard_formulas(bool guards) {
+    guards_formulas = guards;
+}
+
 void ac_delimited_append_cell(ac_buffer *out, const char *text) {
     bool quoted = text[strcspn(text, "\",;\t|\r\n")] || *text == '#';
     ac_buffer_append(out, "\"", quoted);
-    ac_buffer_append(out, "'", starts_formula(text));
+    ac_buffer_append(out, "'", guards_formulas && starts_formula(text));
     for (; *text; text++)
         ac_buffer_append(out, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
     ac_buffer_append(out, "\"", quoted);

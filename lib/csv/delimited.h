@@ -25,6 +25,7 @@ typedef struct {
     ac_input *input;
     char separator; /* ' ' stands for any run of spaces and tabs; 0 for one cell to a line */
     size_t line;    /* where the row last read starts */
+    bool is_prose;  /* the owner may set it: a line is one cell, and never quoted or a comment */
     size_t octave_variables;
     ac_buffer more;
     ac_csv_row row;
@@ -47,5 +48,8 @@ void ac_delimited_free(ac_delimited *table);
 /* Appends text as one cell, quoted if need be. One that a spreadsheet would run as a formula gets
  * an apostrophe in front, which reading takes off again. */
 void ac_delimited_append_cell(ac_buffer *out, const char *text);
+
+/* Turns that apostrophe off or on for the whole program. Call it before any thread writes. */
+void ac_delimited_guard_formulas(bool guards);
 
 #endif

@@ -3,8 +3,9 @@
 #include "base/json.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "csv/decimal_mark.h"
+#include "csv/header_rows.h"
 #include "csv/line_fit.h"
-#include "csv/number_text.h"
 #include "csv/numeric_header.h"
 #include "record/label.h"
 
@@ -24,6 +25,16 @@ typedef struct {
     size_t quantity_columns;
 } survey;
 
+/* Whether a line that starts with "# " can only be a row: it is below the header or the first row,
+ * and fills several cells. */
+static bool is_among_rows(const ac_csv_layout *layout, const ac_csv_row *line, ac_line_fit fit) {
+    const ac_csv_row *top = layout->count ? layout->rows[0] : NULL;
+    if (layout->header)
+        top = layout->header;
+    return top && line->line > top->line && fit.filled > 1 && !layout->syntax.is_of_0_2 &&
+           strspn(ac_csv_cell(line, 0), "#") < strlen(ac_csv_cell(line, 0));
+}
+
 ac_line_role ac_csv_line_role(const ac_csv_layout *layout, const ac_csv_row *line) {
     if (!line->has_hash)
         return line->cells.count ? AC_DATA_LINE : AC_EMPTY_LINE;
@@ -34,7 +45,8 @@ ac_line_role ac_csv_line_role(const ac_csv_layout *layout, const ac_csv_row *lin
         return fit.clashes == 0 ? AC_DATA_LINE : AC_COMMENT_LINE;
     if (layout->holds_quantities[0])
         return fit.clashes == 1 && fit.quantities > 0 ? AC_DISABLED_LINE : AC_COMMENT_LINE;
-    bool is_data = ac_is_remark(line) ? fit.clashes == 0 && fit.quantities > 0
+    bool is_data = ac_is_remark(line) ? fit.clashes == 0 &&
+                                            (fit.quantities > 0 || is_among_rows(layout, line, fit))
                                       : fit.clashes == 0 || fit.quantities > 0;
     return is_data ? AC_DATA_LINE : AC_COMMENT_LINE;
 }
@@ -49,7 +61,7 @@ static bool shares_text(const survey *state, size_t index) {
     const ac_csv_row *line = &state->lines[index];
     for (size_t column = 0; column < layout->end_column; column++) {
         const char *cell = ac_csv_cell(line, column);
-        if (layout->holds_quantities[column] || ac_is_missing(cell))
+        if (layout->holds_quantities[column] || ac_syntax_is_missing(&layout->syntax, cell))
             continue;
         for (size_t i = index + 1; i < state->count; i++)
             if (strcmp(cell, ac_csv_cell(&state->lines[i], column)) == 0 &&
@@ -155,7 +167,8 @@ static void collect_rows(survey *state, size_t first) {
         if (layout->count == 0 && skips_headings && i < state->top_end &&
             (state->quantity_columns || !layout->header) && is_heading(state, i)) {
             if (layout->header)
-                ac_warn("line %zu, below the header, is taken for units or a note and left out",
+                ac_warn("line %zu, below the header, is taken for units or a note and left out; "
+                        "input.header_rows can make it part of the names",
                         line->line);
             else
                 layout->titles++;
@@ -237,9 +250,26 @@ static bool starts_with_names(const survey *state) {
     return ac_first_row_is_header(layout);
 }
 
+static bool take_given_header(survey *state, ac_error *error) {
+    ac_csv_layout *layout = state->layout;
+    size_t end;
+    if (!ac_take_header_rows(layout, state->lines, state->count, state->options->header_rows, &end,
+                             error))
+        return false;
+    collect_rows(state, end);
+    if (layout->count == 0)
+        return true;
+    return layout->header_count > 1 ? ac_join_header_rows(layout, error) : set_names(state, error);
+}
+
 static bool find_header(survey *state, ac_error *error) {
     ac_csv_layout *layout = state->layout;
     ac_tristate has_header = state->options->header;
+    if (state->options->header_rows > 0)
+        return has_header == AC_NO ? ac_fail(error, AC_BAD_USAGE,
+                                             "input.header is false, but input.header_rows is %zu",
+                                             state->options->header_rows)
+                                   : take_given_header(state, error);
     size_t index = has_header == AC_NO ? SIZE_MAX : find_header_line(state);
     for (size_t i = 0; index != SIZE_MAX && i < index; i++)
         layout->titles += may_be_data(state, i);
@@ -298,40 +328,11 @@ static void find_columns(ac_csv_layout *layout, const ac_read_options *options) 
     }
 }
 
-static bool find_decimal_mark(ac_csv_layout *layout, char separator, ac_error *error) {
-    const char *ambiguous = NULL;
-    size_t ambiguous_line = 0;
-    for (size_t i = 0; i < layout->count; i++) {
-        for (size_t column = layout->first_column; column < layout->end_column; column++) {
-            const char *cell = ac_csv_cell(layout->rows[i], column);
-            double with_point;
-            double with_comma;
-            if (!layout->holds_quantities[column] || !strpbrk(cell, ".,"))
-                continue;
-            bool point = ac_cell_number(cell, AC_DECIMAL_POINT, &with_point);
-            bool comma = ac_cell_number(cell, AC_DECIMAL_COMMA, &with_comma);
-            if (point != comma) {
-                layout->decimal = point ? AC_DECIMAL_POINT : AC_DECIMAL_COMMA;
-                return true;
-            }
-            if (point && with_point != with_comma && (strchr(cell, ',') || separator == ';')) {
-                ambiguous = cell;
-                ambiguous_line = layout->rows[i]->line;
-            }
-        }
-    }
-    layout->decimal = AC_DECIMAL_POINT;
-    layout->decimal_unsettled = true;
-    return !ambiguous || ac_fail(error, AC_BAD_DATA,
-                                 "line %zu: '%s' may have a decimal mark or a thousands mark; set "
-                                 "input.decimal to point or comma",
-                                 ambiguous_line, ambiguous);
-}
-
 bool ac_csv_find_layout(ac_csv_layout *layout, const ac_csv_row *lines, size_t count,
                         char separator, const ac_read_options *options, ac_error *error) {
     survey state = {layout, lines, count, separator, .options = options};
     layout->decimal = options->decimal;
+    layout->syntax = ac_cell_syntax_of(options);
     layout->rows = AC_NEW(&layout->arena, const ac_csv_row *, count);
     size_t opening = 0;
     while (opening + TOP_LINES < count && lines[opening].has_hash)
@@ -347,8 +348,10 @@ bool ac_csv_find_layout(ac_csv_layout *layout, const ac_csv_row *lines, size_t c
         return ac_fail(error, AC_BAD_DATA,
                        "no samples: this is text without a row of data; if its first line is one, "
                        "set input.header=false");
+    if (layout->header && options->header_rows == 0)
+        ac_warn_of_second_header(layout);
     find_columns(layout, options);
-    return options->decimal != AC_DECIMAL_AUTO || find_decimal_mark(layout, separator, error);
+    return options->decimal != AC_DECIMAL_AUTO || ac_find_decimal_mark(layout, separator, error);
 }
 
 void ac_csv_append_column(ac_buffer *out, const ac_csv_layout *layout, size_t column) {

@@ -6,14 +6,16 @@
 #ifndef AC_CSV_LAYOUT_H
 #define AC_CSV_LAYOUT_H
 
+#include "csv/cell_syntax.h"
 #include "csv/delimited.h"
-#include "record/reader.h"
 
 /* Zero-initialize to get an empty one. */
 typedef struct {
-    const ac_csv_row *header; /* the line of names, or NULL */
-    ac_strings names;         /* by column; none without a header */
-    const ac_csv_row **rows;  /* the data among the lines shown, which it borrows */
+    const ac_csv_row *header;        /* the line of names, or NULL */
+    const ac_csv_row **header_lines; /* with input.header_rows: that line and the next ones */
+    size_t header_count;
+    ac_strings names;        /* by column; none without a header */
+    const ac_csv_row **rows; /* the data among the lines shown, which it borrows */
     size_t count;
     size_t first_line;   /* the index of the first of them among the lines */
     size_t titles;       /* the lines before it that are not the header, blank or comments */
@@ -22,7 +24,10 @@ typedef struct {
     size_t end_column;
     size_t row_names;       /* how many columns before the first hold them */
     bool *holds_quantities; /* by column */
+    bool *is_formatted; /* by column: amounts, or dates in other forms than ISO 8601, are usual in
+                           it */
 
+    ac_cell_syntax syntax;
     ac_decimal_mark decimal;
     bool decimal_unsettled; /* nothing so far tells the marks apart */
     ac_arena arena;

@@ -10,7 +10,13 @@
 enum { HEADING_LINES = 3 };
 
 bool ac_cell_is_quantity(const char *cell) {
-    return ac_cell_is_numeric(cell) || ac_cell_moment(cell, &(ac_moment){0});
+    ac_moment moment;
+    return ac_cell_is_numeric(cell) || (ac_cell_moment(cell, &moment) && !moment.is_unpadded);
+}
+
+bool ac_is_quantity_in(const ac_csv_layout *layout, size_t column, const char *cell) {
+    return ac_cell_is_quantity(cell) || (column < layout->width && layout->is_formatted[column] &&
+                                         ac_syntax_is_formatted(&layout->syntax, cell));
 }
 
 bool ac_cell_is_text(const char *cell) {
@@ -27,9 +33,10 @@ ac_line_fit ac_fit_line(const ac_csv_layout *layout, const ac_csv_row *line) {
     for (size_t column = 0; column < line->cells.count; column++) {
         const char *cell = ac_csv_cell(line, column);
         fit.filled += *cell != '\0';
-        if (column >= layout->width || !layout->holds_quantities[column] || ac_is_missing(cell))
+        if (column >= layout->width || !layout->holds_quantities[column] ||
+            ac_syntax_is_missing(&layout->syntax, cell))
             continue;
-        if (ac_cell_is_quantity(cell))
+        if (ac_is_quantity_in(layout, column, cell))
             fit.quantities++;
         else
             fit.clashes++;
@@ -73,6 +80,21 @@ static size_t commonest_width(const ac_csv_row *lines, size_t count, const bool 
     return width;
 }
 
+typedef struct {
+    size_t plain, formatted, texts;
+} column_tally;
+
+static void count_cell(column_tally *tally, const ac_cell_syntax *syntax, const char *cell) {
+    if (ac_syntax_is_missing(syntax, cell))
+        return;
+    if (ac_cell_is_quantity(cell))
+        tally->plain++;
+    else if (ac_syntax_is_formatted(syntax, cell))
+        tally->formatted++;
+    else
+        tally->texts++;
+}
+
 bool ac_profile_body(ac_csv_layout *layout, const ac_csv_row *lines, size_t count,
                      ac_error *error) {
     AC_SCRATCH scratch = {0};
@@ -82,7 +104,8 @@ bool ac_profile_body(ac_csv_layout *layout, const ac_csv_row *lines, size_t coun
     choose_evidence(lines, count, is_evidence);
     layout->width = commonest_width(lines, count, is_evidence);
     layout->holds_quantities = AC_NEW(&layout->arena, bool, layout->width);
-    long *leads = AC_NEW(&scratch, long, layout->width); /* quantities less texts */
+    layout->is_formatted = AC_NEW(&layout->arena, bool, layout->width);
+    column_tally *tallies = AC_NEW(&scratch, column_tally, layout->width);
     if (!ac_arena_check(&scratch, error) || !ac_arena_check(&layout->arena, error))
         return false;
     for (size_t i = 0, text_lines = 0; i < count; i++) {
@@ -93,18 +116,23 @@ bool ac_profile_body(ac_csv_layout *layout, const ac_csv_row *lines, size_t coun
             continue;
         layout->end_column = ac_max(layout->end_column, line->cells.count);
         for (size_t column = 0; column < line->cells.count; column++)
-            if (!ac_is_missing(ac_csv_cell(line, column)))
-                leads[column] += ac_cell_is_quantity(ac_csv_cell(line, column)) ? 1 : -1;
+            count_cell(&tallies[column], &layout->syntax, ac_csv_cell(line, column));
     }
-    for (size_t column = 0; column < layout->width; column++)
-        layout->holds_quantities[column] = leads[column] > 0;
+    for (size_t column = 0; column < layout->width; column++) {
+        column_tally tally = tallies[column];
+        /* A single amount above plain numbers is more likely their heading. */
+        layout->is_formatted[column] = tally.formatted > 1 || tally.formatted > tally.plain;
+        layout->holds_quantities[column] = layout->is_formatted[column]
+                                               ? tally.plain + tally.formatted > tally.texts
+                                               : tally.plain > tally.formatted + tally.texts;
+    }
     return true;
 }
 
 size_t ac_csv_distinct_cells(const ac_csv_layout *layout, size_t column) {
     json_auto_t *seen = json_object();
     for (size_t i = 0; i < layout->count; i++)
-        if (!ac_is_missing(ac_csv_cell(layout->rows[i], column)))
+        if (!ac_syntax_is_missing(&layout->syntax, ac_csv_cell(layout->rows[i], column)))
             json_object_set_new(seen, ac_csv_cell(layout->rows[i], column), json_null());
     return json_object_size(seen);
 }

@@ -18,7 +18,10 @@ ac_line_fit ac_fit_line(const ac_csv_layout *layout, const ac_csv_row *line);
 /* Counts the different cells of a column in the layout's rows, apart from missing ones. */
 size_t ac_csv_distinct_cells(const ac_csv_layout *layout, size_t column);
 
-/* Whether the cell is a number or a date. */
+/* Whether the cell is a quantity in that column, where an amount may count as one too. */
+bool ac_is_quantity_in(const ac_csv_layout *layout, size_t column, const char *cell);
+
+/* Whether the cell is a plain number or an ISO date. */
 bool ac_cell_is_quantity(const char *cell);
 
 /* Whether it is neither of those, nor missing. */

@@ -84,7 +84,7 @@ bool ac_cell_is_numeric(const char *cell) {
 }
 
 bool ac_cell_truth(const char *cell, double *value) {
-    *value = ac_find_word_in_any_case(AC_WORDS("false", "true"), cell);
+    *value = ac_truth_value(cell);
     return *value >= 0;
 }
 

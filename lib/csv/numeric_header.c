@@ -57,7 +57,8 @@ static bool is_quoted_alone(const ac_csv_layout *layout) {
 static bool has_lone_text(const ac_csv_layout *layout) {
     for (size_t column = 0; column < layout->end_column; column++) {
         const char *cell = ac_csv_cell(layout->rows[0], column);
-        bool is_lone = ac_cell_is_text(cell);
+        bool is_lone = !ac_syntax_is_missing(&layout->syntax, cell) &&
+                       !ac_is_quantity_in(layout, column, cell);
         for (size_t i = 1; is_lone && i < layout->count; i++)
             is_lone = strcmp(cell, ac_csv_cell(layout->rows[i], column)) != 0;
         if (is_lone && (layout->holds_quantities[column] ||

@@ -1,7 +1,6 @@
 #include "csv/row_names.h"
 
 #include "csv/number_text.h"
-#include "record/label.h"
 
 #include <string.h>
 
@@ -30,10 +29,11 @@ static bool continues_name(const ac_csv_layout *layout, ac_name_columns so_far) 
     size_t texts = 0;
     for (size_t i = 0; i < layout->count; i++) {
         const char *cell = ac_csv_cell(layout->rows[i], so_far.end);
-        if (ac_cell_is_numeric(cell) || ac_cell_truth(cell, &(double){0}))
+        if (ac_cell_is_numeric(cell) || ac_syntax_amount(&layout->syntax, cell, &(ac_amount){0}) ||
+            ac_cell_truth(cell, &(double){0}))
             numbers++;
         else
-            texts += !ac_is_missing(cell);
+            texts += !ac_syntax_is_missing(&layout->syntax, cell);
     }
     return texts > numbers || (texts > 0 && so_far.end > so_far.first &&
                                ac_distinct_row_names(layout, so_far) < layout->count);

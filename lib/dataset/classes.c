@@ -1,13 +1,26 @@
 #include "dataset/classes.h"
 
 #include "base/text.h"
+#include "record/label.h"
 
+#include <stdio.h>
 #include <string.h>
 
 bool ac_class_number(const ac_classes *classes, const char *name, uint32_t *number) {
     const json_t *known = json_object_get(classes->numbers, name);
     *number = (uint32_t)json_integer_value(known);
     return known != NULL;
+}
+
+bool ac_class_of_label(const ac_classes *classes, const char *label, uint32_t *number) {
+    if (ac_class_number(classes, label, number))
+        return true;
+    for (*number = 0; ac_truth_value(label) >= 0 && *number < ac_classes_count(classes); ++*number)
+        if (strcasecmp(ac_class_name(classes, *number), label) == 0)
+            return true;
+    char shorter[64];
+    snprintf(shorter, sizeof shorter, "%.*s", (int)ac_label_length_without_zeros(label), label);
+    return strlen(label) < sizeof shorter && ac_class_number(classes, shorter, number);
 }
 
 bool ac_classes_add(ac_classes *classes, const char *name, uint32_t *number, ac_error *error) {

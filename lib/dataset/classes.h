@@ -24,6 +24,9 @@ bool ac_classes_from_json(ac_classes *classes, const json_t *names, ac_error *er
 /* Writes the number of a name, or returns false if it is unknown. */
 bool ac_class_number(const ac_classes *classes, const char *name, uint32_t *number);
 
+/* The same for a label, where True also means a class TRUE, and 0.50 a class 0.5. */
+bool ac_class_of_label(const ac_classes *classes, const char *label, uint32_t *number);
+
 /* Writes the number of a name, which is added if it is new. */
 bool ac_classes_add(ac_classes *classes, const char *name, uint32_t *number, ac_error *error);
 

@@ -1,5 +1,6 @@
 #include "dataset/encoding.h"
 
+#include "base/log.h"
 #include "base/memory_limit.h"
 #include "base/text.h"
 
@@ -14,7 +15,8 @@ struct ac_column_encoder {
     size_t first, count; /* its features, without the flag */
     bool has_flag;
     float fills[AC_MAX_CELL_FEATURES];
-    int *slots; /* by the data's level: which of the features is 1 */
+    double lowest, highest; /* a number outside these is novel */
+    int *slots;             /* by the data's level: which of the features is 1 */
     size_t slot_count;
     int other; /* the same for any other level */
 };
@@ -56,6 +58,14 @@ static bool match_levels(ac_column_encoder *column, const json_t *entry, const j
     return true;
 }
 
+static void set_usual_range(ac_column_encoder *column, const json_t *range) {
+    double low = json_number_value(json_array_get(range, 0));
+    double high = json_number_value(json_array_get(range, 1));
+    double margin = range ? high - low + 1e-6 * fabs(high) : INFINITY;
+    column->lowest = low - margin;
+    column->highest = high + margin;
+}
+
 static bool fail_invalid(ac_error *error) {
     return ac_fail(error, AC_BAD_DATA, "the model's encoding does not fit the columns of the data");
 }
@@ -81,6 +91,7 @@ bool ac_encoder_init(ac_encoder *encoder, const json_t *encoding, const ac_heade
         for (size_t k = 0; k < AC_MAX_CELL_FEATURES; k++)
             column->fills[k] =
                 (float)json_number_value(json_array_get(json_object_get(entry, "fill"), k));
+        set_usual_range(column, json_object_get(entry, "range"));
         encoder->width += column->count + column->has_flag;
         encoder->widens |= column->type != AC_NUMBER_COLUMN || column->has_flag;
     }
@@ -95,16 +106,16 @@ bool ac_encoder_init(ac_encoder *encoder, const json_t *encoding, const ac_heade
     return ac_check_cols(encoder->width, error);
 }
 
-static void encode_category(const ac_column_encoder *column, float value, float *features,
-                            ac_encoding_counts *counts) {
+/* Returns whether the value is a category without a feature of its own. */
+static bool encode_category(const ac_column_encoder *column, float value, float *features) {
     memset(features, 0, column->count * sizeof *features);
     if (isnan(value))
-        return;
+        return false;
     int slot = value >= 0 && value < (float)column->slot_count ? column->slots[(size_t)value]
                                                                : column->other;
-    counts->others += slot == column->other;
     if (slot != NO_FEATURE)
         features[slot] = 1;
+    return slot == column->other;
 }
 
 void ac_encode_row(const ac_encoder *encoder, const float *values, float *features,
@@ -114,11 +125,13 @@ void ac_encode_row(const ac_encoder *encoder, const float *values, float *featur
         float value = values[i];
         float *own = features + column->first;
         bool is_missing = isnan(value);
+        bool is_novel = value < column->lowest || value > column->highest;
         counts->filled += is_missing;
         if (column->has_flag)
             own[column->count] = is_missing;
         if (column->type == AC_CATEGORY_COLUMN) {
-            encode_category(column, value, own, counts);
+            is_novel = encode_category(column, value, own);
+            counts->others += is_novel;
         } else if (is_missing) {
             memcpy(own, column->fills, column->count * sizeof *own);
         } else if (column->type == AC_NUMBER_COLUMN) {
@@ -128,6 +141,10 @@ void ac_encode_row(const ac_encoder *encoder, const float *values, float *featur
             size_t count = ac_cell_features(column->type, value, exact);
             for (size_t k = 0; k < count; k++)
                 own[k] = (float)exact[k];
+        }
+        if (counts->by_column) {
+            counts->by_column[i].present += !is_missing;
+            counts->by_column[i].novel += is_novel;
         }
     }
 }
@@ -151,6 +168,51 @@ bool ac_encode_table(const ac_encoder *encoder, ac_table *table, ac_encoding_cou
         table->capacity = capacity;
     }
     return true;
+}
+
+/* Says what a column held in training. Returns false if it had no common value. */
+static bool describe_training(ac_buffer *out, const json_t *entry) {
+    enum { LEVELS_SHOWN = 3 };
+    const json_t *range = json_object_get(entry, "range");
+    const json_t *levels = json_object_get(entry, "levels");
+    double offset = json_number_value(json_object_get(entry, "offset"));
+    int digits = offset == 0 ? 6 : 12;
+    if (range)
+        ac_buffer_printf(out, "lie far outside its range in training, %.*g to %.*g", digits,
+                         offset + json_number_value(json_array_get(range, 0)), digits,
+                         offset + json_number_value(json_array_get(range, 1)));
+    for (size_t i = 0; i < ac_min(json_array_size(levels), LEVELS_SHOWN); i++) {
+        const char *level = json_string_value(json_array_get(levels, i));
+        ac_buffer_printf(out, "%s'%.40s'",
+                         i ? ", " : "are new, or were rare in training, which had ",
+                         level ? level : "");
+    }
+    ac_buffer_printf(out, "%s", json_array_size(levels) > LEVELS_SHOWN ? " and others" : "");
+    return out->size > 0;
+}
+
+void ac_warn_of_novel_columns(const json_t *encoding, const ac_novelty *by_column) {
+    enum { COLUMNS_SHOWN = 5 };
+    const json_t *entries = json_object_get(encoding, "columns");
+    size_t found = 0;
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i);
+        AC_BUFFER training = {0};
+        if (2 * by_column[i].novel <= by_column[i].present ||
+            !describe_training(&training, entry) || found++ >= COLUMNS_SHOWN)
+            continue;
+        AC_BUFFER title = {0};
+        if (*ac_json_get_text(entry, "name"))
+            ac_buffer_printf(&title, "'%s'", ac_json_get_text(entry, "name"));
+        else
+            ac_buffer_printf(&title, "feature %zu", i + 1);
+        ac_warn(
+            "%zu of the %zu values of %s %s; the model has learned nothing about such new values",
+            by_column[i].novel, by_column[i].present, ac_buffer_text(&title),
+            ac_buffer_text(&training));
+    }
+    if (found > COLUMNS_SHOWN)
+        ac_warn("the same holds for %zu more columns", found - COLUMNS_SHOWN);
 }
 
 void ac_encoder_free(ac_encoder *encoder) {

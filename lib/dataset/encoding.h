@@ -40,9 +40,16 @@ typedef struct {
 bool ac_encoder_init(ac_encoder *encoder, const json_t *encoding, const ac_header *data,
                      ac_error *error);
 
+/* A cell is novel if its category has no feature of its own, or if its number lies beyond the
+ * training range by more than that range's width. */
 typedef struct {
-    size_t filled; /* missing cells */
-    size_t others; /* categories without a feature of their own */
+    size_t present, novel;
+} ac_novelty;
+
+typedef struct {
+    size_t filled;         /* missing cells */
+    size_t others;         /* categories without a feature of their own */
+    ac_novelty *by_column; /* optional */
 } ac_encoding_counts;
 
 /* Adds to `counts`. The two rows may be one, unless the encoder widens. */
@@ -52,6 +59,9 @@ void ac_encode_row(const ac_encoder *encoder, const float *values, float *featur
 /* Replaces the table's rows with their features. */
 bool ac_encode_table(const ac_encoder *encoder, ac_table *table, ac_encoding_counts *counts,
                      ac_error *error);
+
+/* Warns of each column whose cells are mostly novel. */
+void ac_warn_of_novel_columns(const json_t *encoding, const ac_novelty *by_column);
 
 void ac_encoder_free(ac_encoder *encoder);
 

@@ -1,5 +1,7 @@
 #include "dataset/encoding.h"
 
+#include "record/offset.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +13,7 @@ typedef struct {
     ac_column_type type;
     size_t missing, others;
     double sums[AC_MAX_CELL_FEATURES];
+    ac_value_range range;
     size_t *level_counts;
     size_t levels;
 } column_tally;
@@ -28,6 +31,7 @@ static void count_value(column_tally *tally, float value) {
         size_t count = ac_cell_features(tally->type, value, features);
         for (size_t k = 0; k < count; k++)
             tally->sums[k] += features[k];
+        ac_value_range_add(&tally->range, value);
     } else if (value >= 0 && value < (float)tally->levels) {
         tally->level_counts[(size_t)value]++;
     } else {
@@ -44,7 +48,7 @@ static int commonest_first(const void *left, const void *right) {
     return strcmp(a->text, b->text);
 }
 
-/* A level is rare in fewer than 1% of the rows, but never in 10 rows, and always in one. */
+/* Keeps a level that is seen at least clamp(rows / 100, 2, 10) times. */
 static bool describe_category(json_t *entry, const column_tally *tally, json_t *levels, size_t rows,
                               ac_error *error) {
     AC_SCRATCH scratch = {0};
@@ -77,6 +81,8 @@ static void describe_fills(json_t *entry, const column_tally *tally, size_t rows
         json_array_append_new(
             fills, json_real((float)(tally->sums[k] / (double)ac_max(rows - tally->missing, 1))));
     json_object_set_new(entry, "fill", fills);
+    if (tally->type == AC_NUMBER_COLUMN && tally->range.count > 0)
+        json_object_set_new(entry, "range", json_pack("[ff]", tally->range.low, tally->range.high));
 }
 
 json_t *ac_fit_encoding(const ac_table *table, ac_error *error) {
@@ -104,6 +110,8 @@ json_t *ac_fit_encoding(const ac_table *table, ac_error *error) {
             json_pack("{ss*sssb}", "name", ac_value_name(description, k), "type",
                       ac_column_type_names[tallies[k].type], "flag", tallies[k].missing > 0);
         json_array_append_new(entries, entry);
+        if (ac_value_offset(description, k) != 0)
+            ac_json_set_number(entry, "offset", ac_value_offset(description, k));
         if (tallies[k].type != AC_CATEGORY_COLUMN)
             describe_fills(entry, &tallies[k], rows);
         else if (!describe_category(entry, &tallies[k], ac_value_levels(description, k), rows,

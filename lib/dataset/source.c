@@ -22,6 +22,7 @@ typedef struct {
     ac_label_source labels;
     size_t unaligned, unlabelled;
     ac_record labelled_rows;
+    char truth_spellings[2][sizeof "false"]; /* how the labels first spelled false and true */
 } source_reader;
 
 const char *ac_source_name(const ac_source *source) {
@@ -52,14 +53,35 @@ static ac_missing settle_missing(const ac_source *source) {
     return options->encodes ? options->missing : AC_MISSING_REFUSE;
 }
 
+static ac_reader *open_rows(source_reader *reader, const char *path, ac_error *error) {
+    ac_read_options options = reader->source.options;
+    options.missing = settle_missing(&reader->source);
+    options.has_labels_file = reader->source.labels_path != NULL;
+    ac_reader *rows = ac_rows_open(reader->input, &options, error);
+    if (!rows)
+        return NULL;
+    ac_header *header = &rows->header;
+    header->has_gaps |= options.missing == AC_MISSING_FILL || options.missing == AC_MISSING_MASK;
+    if (ac_missing_words(&options)) {
+        json_decref(header->missing_words);
+        header->missing_words = json_incref(ac_missing_words(&options));
+    }
+    if (options.key_column && !options.keeps_text && !header->has_keys)
+        ac_warn("%s is not a text table, so input.key_column gives it no keys",
+                ac_input_name(path));
+    return rows;
+}
+
 static ac_reader *open_content(source_reader *reader, const char *path, ac_error *error) {
     if (is_folder(path))
         return ac_folder_open(path, error);
-    size_t size;
-    bool is_text;
     if (!reader->input)
         reader->input = ac_input_open(path, error);
     ac_input *input = reader->input;
+    if (input && reader->source.options.format)
+        return open_rows(reader, path, error);
+    size_t size;
+    bool is_text;
     const char *head = input ? ac_peek_head(input, &size, &is_text, error) : NULL;
     if (!head)
         return NULL;
@@ -69,16 +91,7 @@ static ac_reader *open_content(source_reader *reader, const char *path, ac_error
         if (is_text && ac_file_list_matches(head, size, path, *type))
             return ac_file_list_open(input, path, *type, error);
     }
-    ac_read_options options = reader->source.options;
-    options.missing = settle_missing(&reader->source);
-    options.has_labels_file = reader->source.labels_path != NULL;
-    ac_reader *rows = ac_rows_open(input, &options, error);
-    if (rows && (options.missing == AC_MISSING_FILL || options.missing == AC_MISSING_MASK))
-        rows->header.has_gaps = true;
-    if (rows && options.key_column && !options.keeps_text && !rows->header.has_keys)
-        ac_warn("%s is not a text table, so input.key_column gives it no keys",
-                ac_input_name(path));
-    return rows;
+    return open_rows(reader, path, error);
 }
 
 static void close_file(source_reader *reader) {
@@ -151,16 +164,32 @@ static bool settle_row_names(const source_reader *reader, ac_record *record, ac_
     return true;
 }
 
+/* True and TRUE are one class, which keeps its first spelling. */
+static void unify_truth_labels(source_reader *reader, ac_record *record) {
+    for (size_t i = 0; i < record->labels.count; i++) {
+        char *label = record->labels.text.data + record->labels.starts[i];
+        int truth = ac_truth_value(label);
+        if (truth < 0)
+            continue;
+        char *first = reader->truth_spellings[truth];
+        if (*first)
+            memcpy(label, first, strlen(label));
+        else
+            memcpy(first, label, strlen(label));
+    }
+}
+
 static bool drop_unlabelled(source_reader *reader, ac_record *record, ac_error *error) {
+    const json_t *words = reader->base.header.missing_words;
     bool has_missing = false;
     for (size_t i = 0; i < record->labels.count; i++)
-        has_missing |= ac_is_missing(ac_strings_at(&record->labels, i));
+        has_missing |= ac_is_missing_by(words, ac_strings_at(&record->labels, i));
     if (!has_missing || reader->base.header.grouped)
         return true;
     ac_record *kept = &reader->labelled_rows;
     ac_record_clear(kept);
     for (size_t row = 0; row < record->rows; row++)
-        if (!ac_is_missing(ac_record_label(record, row)) &&
+        if (!ac_is_missing_by(words, ac_record_label(record, row)) &&
             !ac_record_append_sample(kept, record, row, error))
             return false;
     reader->unlabelled += record->rows - kept->rows;
@@ -175,7 +204,8 @@ static bool finish(source_reader *reader, ac_error *error) {
         return ac_fail(error, AC_BAD_DATA, "%s: the label of every row is missing",
                        ac_source_name(&reader->source));
     if (reader->unlabelled)
-        ac_warn("%s: left out %zu of %zu rows, whose label is empty or a word such as NA",
+        ac_warn("%s: left out %zu of %zu rows, whose label is empty or a word such as NA; "
+                "input.missing_words says which words those are",
                 ac_source_name(&reader->source), reader->unlabelled, reader->samples);
     if (reader->unaligned)
         ac_warn("skipped %zu of %zu utterances, which have no alignment", reader->unaligned,
@@ -202,6 +232,8 @@ static bool next(ac_reader *base, ac_record *record, ac_error *error) {
             /* Past the last label, only count on, to give both numbers. */
             if (reader->source.labels_path && !record->labels.count)
                 continue;
+            if (reader->source.drops_unlabelled && reader->source.options.rules == AC_CURRENT_RULES)
+                unify_truth_labels(reader, record);
             if (reader->source.drops_unlabelled && !drop_unlabelled(reader, record, error))
                 return false;
             if (record->rows)

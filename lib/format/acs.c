@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* A stream gets the lowest version that can hold it, so that older releases read it if they can.
- * Version 3 has row names, or a header above the earlier limit. */
+ * Version 3 has row names, offsets, or a header above the earlier limit. */
 enum { FIRST_VERSION = 1, VERSION_WITH_UNDO = 2, VERSION_WITH_NAMES = 3 };
 enum { MAGIC_SIZE = 8, SMALL_HEADER_BYTES = 1 << 20, MAX_HEADER_BYTES = 1 << 28 };
 enum { IS_SPARSE = 1, HAS_UNDO = 2, HAS_NAMES = 4 };
@@ -86,7 +86,7 @@ static bool write_start(ac_writer *writer, ac_error *error) {
     ac_header *header = &writer->header;
     if (!header->shows_names && !header->streams_names) {
         header->has_row_names = false;
-        if (header->names_on_request)
+        if (header->names_on_request && !ac_has_offsets(header->columns))
             ac_column_info_release(&header->columns);
     }
     json_auto_t *description = ac_header_to_json(&writer->header);
@@ -99,7 +99,8 @@ static bool write_start(ac_writer *writer, ac_error *error) {
                                       (json_int_t)patch.channels));
     ac_json_append(&writer->scratch, description);
     uint32_t version = header->has_undo ? VERSION_WITH_UNDO : FIRST_VERSION;
-    if (header->has_row_names || writer->scratch.size > SMALL_HEADER_BYTES) {
+    if (header->has_row_names || ac_has_offsets(header->columns) ||
+        writer->scratch.size > SMALL_HEADER_BYTES) {
         version = VERSION_WITH_NAMES;
         ac_json_set_flag(description, "undo", header->has_undo);
         ac_json_set_flag(description, "row_names", header->has_row_names);
@@ -228,6 +229,9 @@ static bool read_start(acs_reader *reader, ac_header *header, ac_error *error) {
     reader->seen = (totals){0};
     if (!chunk_is(reader, "HEAD") || !description)
         return fail_corrupt("it has no header", error);
+    /* The version has no checksum, so the header must confirm it. */
+    if ((version == VERSION_WITH_NAMES) != (json_object_get(description, "row_names") != NULL))
+        return fail_corrupt("its header does not fit its format version", error);
     if (!ac_header_from_json(header, description, error))
         return false;
     header->has_undo =
@@ -401,6 +405,7 @@ const ac_format ac_acs_format = {
     .open = open_stream,
     .holds_labels = true,
     .holds_names = true,
+    .holds_offsets = true,
     .start = write_start,
     .put = write_record,
     .finish = write_end,

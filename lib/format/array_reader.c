@@ -1,5 +1,9 @@
 #include "format/array_reader.h"
 
+#include "base/log.h"
+#include "record/offset.h"
+
+#include <stdio.h>
 #include <string.h>
 
 typedef struct {
@@ -20,6 +24,16 @@ static bool require_end(ac_input *input, ac_error *error) {
             ac_fail(error, AC_BAD_DATA, "more data follows the array that its header describes"));
 }
 
+static void subtract_offsets(const array_reader *reader, const char *bytes, ac_matrix rows) {
+    ac_element type = reader->array.type;
+    const double *offsets = reader->base.header.columns->offsets;
+    for (size_t k = 0; k < rows.cols; k++)
+        for (size_t row = 0; offsets[k] != 0 && row < rows.rows; row++)
+            ac_row(rows, row)[k] =
+                (float)(ac_element_value(type, bytes + (row * rows.cols + k) * type.size) -
+                        offsets[k]);
+}
+
 static bool next(ac_reader *base, ac_record *record, ac_error *error) {
     array_reader *reader = (array_reader *)base;
     size_t cols = base->header.cols;
@@ -35,9 +49,10 @@ static bool next(ac_reader *base, ac_record *record, ac_error *error) {
     }
     if (!ac_record_resize(record, rows, cols, error))
         return false;
-    ac_elements_to_float(reader->array.type,
-                         reader->bytes.data + (reader->loaded ? reader->next_row * row_bytes : 0),
-                         rows * cols, record->values);
+    const char *bytes = reader->bytes.data + (reader->loaded ? reader->next_row * row_bytes : 0);
+    ac_elements_to_float(reader->array.type, bytes, rows * cols, record->values);
+    if (ac_has_offsets(base->header.columns))
+        subtract_offsets(reader, bytes, ac_record_matrix(record));
     for (size_t row = 0; reader->row_names.count && row < rows; row++)
         if (!ac_strings_add(&record->row_keys,
                             ac_strings_at(&reader->row_names, reader->next_row + row), error))
@@ -84,6 +99,50 @@ ac_reader *ac_array_open(ac_input *input, const ac_array *array, ac_error *error
     reader->loaded = array->column_major;
     return ac_reader_if(!reader->loaded || ac_array_load(input, array, &reader->bytes, error),
                         &reader->base);
+}
+
+static bool choose_offsets(array_reader *reader, bool only_warns, ac_error *error) {
+    ac_header *header = &reader->base.header;
+    ac_element type = reader->array.type;
+    size_t row_bytes = header->cols * type.size;
+    size_t size = ac_min(header->expected, ac_block_rows(header->cols)) * row_bytes;
+    const char *bytes =
+        reader->loaded ? reader->bytes.data : ac_input_peek(reader->input, size, &size, error);
+    if (!bytes && !reader->loaded)
+        return false;
+    for (size_t k = 0; k < header->cols && size >= 2 * row_bytes; k++) {
+        ac_value_range range = {0};
+        size_t at = k * type.size;
+        while (at + type.size <= size &&
+               ac_value_range_add(&range, ac_element_value(type, bytes + at)))
+            at += row_bytes;
+        double offset = ac_offset_for(range);
+        if (offset == 0)
+            continue;
+        char title[32];
+        snprintf(title, sizeof title, "column %zu", k + 1);
+        if (only_warns && ac_warn_of_rounding(range, title))
+            break;
+        if (!only_warns && !header->columns)
+            ac_info("%.15g is subtracted from %s, as float32 would lose its last digits", offset,
+                    title);
+        if (!only_warns && !ac_header_set_offset(header, k, offset, error))
+            return false;
+    }
+    return true;
+}
+
+bool ac_array_find_offsets(ac_reader *reader, const ac_read_options *options, ac_error *error) {
+    ac_header *header = &reader->header;
+    const ac_column_info *earlier = ac_reference_columns(options);
+    for (size_t k = 0; ac_has_offsets(earlier) && k < header->cols; k++)
+        if (!ac_header_set_offset(header, k, ac_value_offset(earlier, k), error))
+            return false;
+    bool is_finer_than_float = header->element.size > (header->element.kind == AC_FLOAT ? 4 : 2);
+    if (options->reference || !is_finer_than_float || header->rank > 2 ||
+        (options->encodes && !ac_chooses_offsets(options)))
+        return true;
+    return choose_offsets((array_reader *)reader, !options->encodes, error);
 }
 
 bool ac_array_name_rows(ac_reader *reader, const ac_strings *names, ac_error *error) {

@@ -73,4 +73,4 @@ static ac_reader *open_batch(ac_input *input, const ac_read_options *options, ac
 }
 
 const ac_format ac_cifar_format = {
-    .title = "CIFAR-10 batches", .matches_binary = matches, .open = open_batch};
+    .alias = "cifar", .title = "CIFAR-10 batches", .matches_binary = matches, .open = open_batch};

@@ -81,7 +81,7 @@ static bool start(csv_reader *reader, ac_input *input, const ac_read_options *op
     ac_announce_table(layout, &reader->columns, options);
     /* Matched to earlier data, in either way, the columns are known by its description. */
     ac_column_info *earlier = ac_reference_columns(options);
-    if (ac_has_column_names(earlier) || (earlier && earlier->places))
+    if (ac_has_column_names(earlier) || ac_has_offsets(earlier) || (earlier && earlier->places))
         header->columns = ac_column_info_share(earlier);
     else if (!ac_csv_describe_columns(&reader->columns, layout, options, &header->columns, error))
         return false;
@@ -93,7 +93,12 @@ static bool start(csv_reader *reader, ac_input *input, const ac_read_options *op
     header->streams_names = ac_has_name_columns(options);
     header->has_gaps = options->missing == AC_MISSING_AUTO ? reader->columns.is_typed
                                                            : options->missing != AC_MISSING_REFUSE;
-    reader->table.keeps_empty = options->missing == AC_MISSING_MASK;
+    /* A model that fills gaps predicts every row, so that its predictions line up with the file. */
+    bool is_for_model = options->reference && !options->continues && !options->encodes;
+    if (options->missing == AC_MISSING_MASK)
+        reader->table.empty_rows = AC_KEEP_EMPTY_ROWS;
+    else if (is_for_model && header->has_gaps)
+        reader->table.empty_rows = AC_KEEP_INNER_EMPTY_ROWS;
     reader->cells = (ac_cell_values){layout, &reader->columns, header->columns,
                                      !options->reference || options->continues,
                                      .allows_gaps = header->has_gaps};
@@ -139,14 +144,18 @@ const ac_format ac_csv_format = {
     .is_text = true,
     .holds_labels = true,
     .holds_names = true,
+    .holds_offsets = true,
     .put = write_csv,
 };
 
 const ac_format ac_tsv_format = {
     .name = "tsv",
     .alias = "txt",
+    .open = open_table,
+    .can_transpose = true,
     .is_text = true,
     .holds_labels = true,
     .holds_names = true,
+    .holds_offsets = true,
     .put = write_tsv,
 };

@@ -78,7 +78,8 @@ static bool describe_first_file(lines_reader *reader, const ac_read_options *opt
     bool stays = can_stay(reader->table.lines.separator, options->keeps_text);
     AC_BUFFER heading = {0};
     reader->separator = (char)(stays ? reader->table.lines.separator : options->keeps_text);
-    reader->is_joined = !stays || replaced != AC_NO_COLUMN;
+    reader->is_joined = !stays || replaced != AC_NO_COLUMN ||
+                        (layout->header_count > 1 && options->has_labels_file);
     for (size_t column = 0; column < layout->end_column; column++) {
         char made_up[24];
         snprintf(made_up, sizeof made_up, "x%zu", column);
@@ -91,8 +92,13 @@ static bool describe_first_file(lines_reader *reader, const ac_read_options *opt
                         layout->header ? ac_csv_name(layout, column) : made_up);
         reader->order[reader->order_count++] = column;
     }
-    const ac_buffer *text = layout->header && !reader->is_joined ? &layout->header->text : &heading;
-    verbatim->header_line = ac_arena_printf(&info->arena, "%s", ac_buffer_text(text));
+    if (layout->header && !reader->is_joined) {
+        ac_buffer_truncate(&heading, 0);
+        ac_buffer_printf(&heading, "%s", ac_buffer_text(&layout->header->text));
+        for (size_t i = 1; i < layout->header_count; i++)
+            ac_buffer_printf(&heading, "\n%s", ac_buffer_text(&layout->header_lines[i]->text));
+    }
+    verbatim->header_line = ac_arena_printf(&info->arena, "%s", ac_buffer_text(&heading));
     verbatim->separator = reader->separator;
     verbatim->adds_labels = options->has_labels_file;
     verbatim->replaced = replaced;

@@ -4,6 +4,7 @@
 #include "csv/number_text.h"
 #include "record/label.h"
 
+#include <math.h>
 #include <string.h>
 
 /* An image or an utterance gives its name to each of its rows. */
@@ -53,7 +54,11 @@ bool ac_write_table_rows(ac_writer *writer, const ac_record *record, const char 
             ac_delimited_append_cell(text, row_name(record, row));
         for (size_t column = 0; column < record->cols; column++) {
             ac_buffer_append(text, separator, column > 0 || has_names);
-            ac_append_float(text, values[column]);
+            double offset = ac_value_offset(writer->header.columns, column);
+            if (offset != 0 && !isnan(values[column]))
+                ac_buffer_printf(text, "%.15g", offset + values[column]);
+            else
+                ac_append_float(text, values[column]);
         }
         if (record->labels.count) {
             ac_buffer_append(text, separator, 1);

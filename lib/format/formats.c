@@ -45,6 +45,19 @@ void ac_append_write_formats(ac_buffer *out) {
     ac_list_text_end(&list);
 }
 
+static bool is_named(const ac_format *format, const char *name) {
+    return (format->name && strcasecmp(name, format->name) == 0) ||
+           (format->alias && strcasecmp(name, format->alias) == 0);
+}
+
+/* Among those that are written. */
+static const ac_format *format_named(const char *name) {
+    for (size_t i = 0; i < AC_COUNT(formats); i++)
+        if (formats[i]->name && is_named(formats[i], name))
+            return formats[i];
+    return NULL;
+}
+
 static bool looks_like_text(const char *head, size_t size) {
     for (size_t i = 0; i < size; i++)
         if ((unsigned char)head[i] < '\t')
@@ -90,7 +103,29 @@ static ac_reader *open_as(const ac_format *format, ac_input *input, const ac_rea
     return ac_reorder_open(reader, options->reference, error);
 }
 
+/* A stream is never mistaken, and stays one, so that one config can serve a whole pipeline. */
+static ac_reader *open_as_named(ac_input *input, const ac_read_options *options, ac_error *error) {
+    size_t size;
+    const char *head = ac_input_peek(input, HEAD_BYTES, &size, error);
+    if (!head)
+        return NULL;
+    bool is_stream = ac_acs_format.matches_binary(head, size);
+    AC_BUFFER known = {0};
+    ac_list_text list = {.out = &known, .conjunction = "or"};
+    for (size_t i = 0; i < AC_COUNT(formats); i++) {
+        if (is_named(formats[i], options->format))
+            return open_as(is_stream ? &ac_acs_format : formats[i], input, options, error);
+        ac_list_text_add(&list, formats[i]->name ? formats[i]->name : formats[i]->alias);
+    }
+    ac_list_text_end(&list);
+    ac_error_set(error, AC_BAD_USAGE, "input.format must be %s, not '%s'", ac_buffer_text(&known),
+                 options->format);
+    return NULL;
+}
+
 ac_reader *ac_rows_open(ac_input *input, const ac_read_options *options, ac_error *error) {
+    if (options->format)
+        return open_as_named(input, options, error);
     size_t size;
     bool is_text;
     const char *head = ac_peek_head(input, &size, &is_text, error);
@@ -107,19 +142,8 @@ ac_reader *ac_rows_open(ac_input *input, const ac_read_options *options, ac_erro
     ac_append_read_formats(&known);
     ac_error_set(error, AC_BAD_DATA,
                  "it is not in a known data format, or its first bytes are corrupt; rows are read "
-                 "from %s",
+                 "from %s, and input.format can name one",
                  ac_buffer_text(&known));
-    return NULL;
-}
-
-static const ac_format *format_named(const char *name) {
-    for (size_t i = 0; i < AC_COUNT(formats); i++) {
-        const ac_format *format = formats[i];
-        if (format->name && strcasecmp(name, format->name) == 0)
-            return format;
-        if (format->alias && strcasecmp(name, format->alias) == 0)
-            return format;
-    }
     return NULL;
 }
 

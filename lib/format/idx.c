@@ -37,4 +37,4 @@ static ac_reader *open_array(ac_input *input, const ac_read_options *options, ac
 }
 
 const ac_format ac_idx_format = {
-    .title = "IDX", .matches_binary = ac_idx_matches, .open = open_array};
+    .alias = "idx", .title = "IDX", .matches_binary = ac_idx_matches, .open = open_array};

@@ -1,28 +1,35 @@
 #include "format/label_table.h"
 
 #include "base/log.h"
-#include "csv/column_type.h"
-#include "csv/csv_table.h"
-#include "csv/number_text.h"
+#include "csv/columns.h"
+#include "format/label_lines.h"
 #include "record/label.h"
 
 #include <string.h>
 
+enum { HEAD_BYTES = 1 << 18 };
+
+static bool is_word(const ac_cell_syntax *syntax, const char *label) {
+    return ac_label_numbers(label, NULL, 0) == 0 && !ac_syntax_is_missing(syntax, label) &&
+           !ac_syntax_amount(syntax, label, &(ac_amount){0});
+}
+
 /* In a single column, the layout cannot tell a name from a class. A first line is a heading if it
  * never comes again, and is a usual one, the only text among numbers, or one line too many. Beside
  * data with a header, it is enough that every other line does come again. */
-static bool starts_with_heading(const ac_strings *lines, const ac_header *data) {
+static bool starts_with_heading(const ac_strings *lines, const ac_cell_syntax *syntax,
+                                const ac_header *data) {
     if (lines->count < 2)
         return false;
     const char *first = ac_strings_at(lines, 0);
-    bool is_text = ac_label_numbers(first, NULL, 0) == 0 && !ac_is_missing(first);
+    bool is_text = is_word(syntax, first);
     bool only_text = is_text;
     json_auto_t *counts = json_object();
     for (size_t i = 1; is_text && i < lines->count; i++) {
         const char *line = ac_strings_at(lines, i);
         if (strcmp(line, first) == 0)
             return false;
-        if (ac_label_numbers(line, NULL, 0) > 0 || ac_is_missing(line))
+        if (!is_word(syntax, line))
             continue;
         only_text = false;
         ac_json_set_count(counts, line, ac_json_get_count(counts, line) + 1);
@@ -69,13 +76,14 @@ static bool add_row(const ac_csv_layout *layout, const bool *is_used, const ac_c
         used += is_used[column];
     for (size_t column = 0; column < layout->end_column; column++) {
         const char *cell = ac_csv_cell(row, column);
-        if (is_used[column] && ac_is_missing(cell))
-            return ac_strings_add(labels, *cell ? cell : "NA", error);
-        /* A target of several numbers stays as it is written. Spaces part them, and group no
-         * thousands. */
-        bool stays = (used > 1 && layout->decimal != AC_DECIMAL_COMMA) || strchr(cell, ' ');
+        if (is_used[column] && ac_syntax_is_missing(&layout->syntax, cell))
+            return ac_csv_add_label_cell(labels, layout, cell, error);
+        /* In a target of several numbers, a space separates them and does not group thousands. */
+        bool has_spaces =
+            strchr(cell, ' ') && !ac_syntax_amount(&layout->syntax, cell, &(ac_amount){0});
+        bool stays = (used > 1 && layout->decimal != AC_DECIMAL_COMMA) || has_spaces;
         if (is_used[column] && !(stays ? ac_strings_add(&cells, cell, error)
-                                       : ac_add_label(&cells, cell, layout->decimal, error)))
+                                       : ac_csv_add_label_cell(&cells, layout, cell, error)))
             return false;
     }
     for (size_t i = 0; i < cells.count; i++) {
@@ -96,15 +104,21 @@ bool ac_read_label_table(ac_input *input, const ac_header *data, const ac_read_o
     AC_STRINGS lines = {0};
     size_t size;
     const char *head =
-        ac_input_as_text(input, error) ? ac_input_peek(input, 256, &size, error) : NULL;
+        ac_input_as_text(input, error) ? ac_input_peek(input, HEAD_BYTES, &size, error) : NULL;
     if (!head)
         return false;
     /* A label may hold spaces, so they part cells only where R has quoted them. */
     const char *separators = options->decimal == AC_DECIMAL_COMMA ? "\t;" : "\t;,";
-    if (*head == '"' && memmem(head, size, "\" ", 2))
+    if (*head == '"' && memmem(head, ac_min(size, 256), "\" ", 2))
         separators = "\t;, ";
-    ac_read_options own = {
-        .decimal = options->decimal, .missing = AC_MISSING_FILL, .lists_labels = true};
+    ac_read_options own = {.decimal = options->decimal,
+                           .missing = AC_MISSING_FILL,
+                           .missing_words = data->missing_words,
+                           .rules = options->rules,
+                           .lists_labels = true,
+                           .is_prose = ac_labels_are_prose(head, size, size < HEAD_BYTES)};
+    if (own.is_prose)
+        separators = "";
     if (!ac_csv_table_open(&table, input, separators, &own, error))
         return false;
     const ac_csv_layout *layout = &table.layout;
@@ -112,11 +126,13 @@ bool ac_read_label_table(ac_input *input, const ac_header *data, const ac_read_o
     if (!is_used)
         return ac_fail_memory(error);
     choose_columns(layout, is_used);
-    table.keeps_empty = !table.lines.separator;
+    table.empty_rows = table.lines.separator ? AC_SKIP_EMPTY_ROWS : AC_KEEP_EMPTY_ROWS;
     for (const ac_csv_row *row; ac_csv_table_next(&table, &row, error);) {
         if (!row)
-            return ac_strings_add_all(
-                labels, &lines, !table.lines.separator && starts_with_heading(&lines, data), error);
+            return ac_strings_add_all(labels, &lines,
+                                      !table.lines.separator &&
+                                          starts_with_heading(&lines, &layout->syntax, data),
+                                      error);
         if (!add_row(layout, is_used, row, &lines, error))
             return false;
     }

@@ -25,15 +25,56 @@ static bool starts_with_pair(const char *text) {
     return length > 0 && strcspn(value, ":,;|") >= length && !is_time;
 }
 
+/* Whether the rest of a line is a time of day, such as 14:30 or 9:05 PM, with no pair after it. */
+static bool is_lone_time(const char *rest) {
+    size_t hour = strspn(rest, digits);
+    if (hour < 1 || hour > 2 || rest[hour] != ':' || strspn(rest + hour + 1, digits) != 2)
+        return false;
+    const char *after = rest + hour + 3;
+    return strtol(rest, NULL, 10) <= 24 && rest[hour + 1] < '6' && *after != '.' &&
+           after[strcspn(after, ":#\r\n")] != ':' && after[strcspn(after, "#\r\n")] != '#';
+}
+
+/* One number, or several with commas between them. */
+static bool is_numeric_label(const char *word, size_t length) {
+    for (const char *end = word + length; word < end; word++) {
+        char *after;
+        (void)strtod(word, &after);
+        if (after == word || (after < end && (*after != ',' || after + 1 == end)))
+            return false;
+        word = after;
+    }
+    return true;
+}
+
+/* The first line with a second word must go on with a pair. A table whose last column is a time
+ * does so too, and gives itself away by a header, by text or dates before the times, or by 09:05.
+ */
 bool ac_libsvm_matches(const char *head, size_t size) {
+    bool has_pairs = false;
+    bool looks_like_table = false;
     for (const char *line = head; line < head + size && *line; line += strcspn(line, "\r\n")) {
         line += strspn(line, " \t\r\n");
         size_t label = strcspn(line, " \t\r\n");
         const char *rest = line + label + strspn(line + label, blanks);
-        if (*line != '#' && *rest && !strchr("\r\n#", *rest)) /* a row of zeros tells nothing */
-            return starts_with_pair(rest);
+        bool is_cut = !line[strcspn(line, "\r\n")] && has_pairs;
+        if (*line == '#' || is_cut)
+            continue;
+        bool has_text = !is_numeric_label(line, label);
+        if (!*rest || strchr("\r\n#", *rest)) { /* a row of zeros, or a header */
+            if (!has_pairs && has_text && strcspn(line, ",;|") < label)
+                return false;
+            continue;
+        }
+        if (!has_pairs && !starts_with_pair(rest))
+            return false;
+        if (!is_lone_time(rest))
+            return !looks_like_table || starts_with_pair(rest);
+        has_pairs = true;
+        looks_like_table |=
+            has_text || (*rest == '0' && rest[1] != ':') || strchr(rest, ':')[1] == '0';
     }
-    return false;
+    return has_pairs && !looks_like_table;
 }
 
 typedef struct {
@@ -54,7 +95,9 @@ static bool read_pair(libsvm_reader *reader, const char *word, ac_csr *csr, ac_e
     double value;
     if (length == 0 || word[length] != ':' || !ac_parse_number(word + length + 1, &value) ||
         !isfinite((float)value))
-        return ac_fail(error, AC_BAD_DATA, "'%.40s' is not INDEX:VALUE with a finite float32 value",
+        return ac_fail(error, AC_BAD_DATA,
+                       "'%.40s' is not INDEX:VALUE with a finite float32 value; if this is a table "
+                       "and not LIBSVM, set input.format=csv",
                        word);
     if (index > AC_MAX_COLS)
         return ac_fail(error, AC_BAD_DATA, "the index in '%.40s' is above the limit of %d", word,

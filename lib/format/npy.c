@@ -99,9 +99,10 @@ bool ac_npy_read_header(ac_input *input, ac_array *array, ac_error *error) {
 }
 
 static ac_reader *open_array(ac_input *input, const ac_read_options *options, ac_error *error) {
-    (void)options;
     ac_array array;
-    return ac_npy_read_header(input, &array, error) ? ac_array_open(input, &array, error) : NULL;
+    ac_reader *reader =
+        ac_npy_read_header(input, &array, error) ? ac_array_open(input, &array, error) : NULL;
+    return reader ? ac_reader_if(ac_array_find_offsets(reader, options, error), reader) : NULL;
 }
 
 void ac_npy_append_header(ac_buffer *out, const char *type, size_t rank, const size_t *shape) {

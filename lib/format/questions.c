@@ -242,6 +242,7 @@ static ac_reader *open_lines(ac_input *input, const ac_read_options *options, ac
 }
 
 const ac_format ac_question_lines_format = {
+    .alias = "questions",
     .title = "questions as bAbI text or JSON Lines",
     .matches_text = matches_lines,
     .open = open_lines,

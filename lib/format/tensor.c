@@ -68,5 +68,7 @@ static ac_reader *open_tensor(ac_input *input, const ac_read_options *options, a
     return NULL;
 }
 
-const ac_format ac_tensor_format = {
-    .title = "a safetensors tensor", .matches_binary = ac_safetensors_matches, .open = open_tensor};
+const ac_format ac_tensor_format = {.alias = "safetensors",
+                                    .title = "a safetensors tensor",
+                                    .matches_binary = ac_safetensors_matches,
+                                    .open = open_tensor};

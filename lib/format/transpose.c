@@ -143,6 +143,7 @@ ac_reader *ac_transpose_open(const ac_format *format, ac_input *input,
     ac_read_options own = *options;
     own.label_column = "none";
     own.announces &= !options->reference;
+    own.missing_words = ac_missing_words(options);
     own.reference = NULL;
     own.encodes = false;
     own.keeps_text = '\0';

@@ -10,6 +10,7 @@
 #include "plot/atom_sheet.h"
 #include "store/journal.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,7 +28,7 @@ typedef struct {
     size_t chart_capacity;
     ac_table table;
     json_t *label_counts; /* for the report */
-    size_t samples, rows, nonzeros;
+    size_t samples, rows, nonzeros, missing;
     bool keeps_rows;
 } inspector;
 
@@ -181,15 +182,17 @@ static bool count_record(void *context, const ac_record *record, ac_error *error
     state->samples += samples;
     state->rows += record->rows;
     state->nonzeros += record->csr.entries;
-    for (size_t i = 0; !record->sparse && i < record->rows * record->cols; i++)
-        state->nonzeros += record->values[i] != 0;
+    for (size_t i = 0; !record->sparse && i < record->rows * record->cols; i++) {
+        state->nonzeros += record->values[i] != 0 && !isnan(record->values[i]);
+        state->missing += isnan(record->values[i]) != 0;
+    }
     for (size_t i = 0; record->labels.count && i < ac_max(samples, record->labels.count); i++) {
         const char *label = ac_record_label(record, i);
         ac_json_set_count(state->label_counts, label,
                           ac_json_get_count(state->label_counts, label) + 1);
     }
-    state->keeps_rows &=
-        state->rows <= MAX_MEASURED_ROWS && state->rows * record->cols <= MAX_MEASURED_VALUES;
+    state->keeps_rows &= state->missing == 0 && state->rows <= MAX_MEASURED_ROWS &&
+                         state->rows * record->cols <= MAX_MEASURED_VALUES;
     return !state->keeps_rows || ac_table_append(&state->table, record, error);
 }
 
@@ -206,12 +209,15 @@ static bool inspect_data(inspector *state, ac_input **input, ac_error *error) {
                        "%s is not a model; to evaluate the bounds for constants of your own, use "
                        "--bounds without an input",
                        ac_source_name(&task->source));
-    AC_READER *reader = ac_source_open_with(&task->source, input, error);
+    /* Categories, dates and gaps can be described, but not measured or drawn. */
+    ac_source source = task->source;
+    source.options.encodes = source.options.describes = !needs_matrix(task);
+    AC_READER *reader = ac_source_open_with(&source, input, error);
     if (!reader)
         return false;
     state->header = ac_header_copy(&reader->header);
-    state->keeps_rows =
-        state->header.cols && (state->header.content == AC_ROWS || needs_matrix(task));
+    state->keeps_rows = state->header.cols && !ac_has_types(&state->header) &&
+                        (state->header.content == AC_ROWS || needs_matrix(task));
     if (!ac_reader_drain(reader, (ac_sink){count_record, state}, error))
         return false;
 
@@ -223,6 +229,8 @@ static bool inspect_data(inspector *state, ac_input **input, ac_error *error) {
     if (state->header.cols)
         ac_json_set_number(task->report, "mean_nonzeros",
                            (double)state->nonzeros / (double)state->rows);
+    if (state->missing)
+        ac_json_set_count(task->report, "missing_cells", state->missing);
     if (json_object_size(state->label_counts))
         json_object_set(task->report, "labels", state->label_counts);
     if (!state->keeps_rows)

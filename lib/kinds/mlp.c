@@ -9,6 +9,7 @@
 #include "model/network_stage.h"
 #include "model/network_training.h"
 #include "model/regress.h"
+#include "model/targets.h"
 #include "nn/losses.h"
 
 #include <stdatomic.h>
@@ -159,6 +160,13 @@ static bool load_log_priors(mlp_stage *stage, const ac_tensors *tensors, size_t 
     return true;
 }
 
+static bool set_target_offsets(ac_header *outputs, const ac_model_file *file, ac_error *error) {
+    for (size_t k = 0; k < outputs->cols; k++)
+        if (!ac_header_set_offset(outputs, k, ac_target_offset(file, k), error))
+            return false;
+    return true;
+}
+
 static mlp_stage *add_stage(ac_model *model, ac_chain *chain, encode_settings settings,
                             ac_error *error) {
     const ac_header *input = ac_chain_header(chain);
@@ -195,6 +203,9 @@ static mlp_stage *add_stage(ac_model *model, ac_chain *chain, encode_settings se
     stage->settings = settings;
     stage->network.base.header.cols =
         settings.output == HIDDEN ? hidden->values[settings.layer] : outputs;
+    if (settings.output == SCORES &&
+        !set_target_offsets(&stage->network.base.header, &model->file, error))
+        return NULL;
     bool has_states =
         settings.output >= LOG_POSTERIORS && (settings.states || ac_has_utterances(input));
     if (has_states &&
@@ -273,8 +284,8 @@ const ac_model_kind ac_mlp_kind = {
     .name = "mlp",
     .noun = "an MLP",
     .sections = AC_SECTIONS(&ac_mlp_section, &encode_section),
-    .training_keys = AC_KEYS("seed", "input.normalize", "input.context", "diversity", "mlp",
-                             "sparsity", "train"),
+    .training_keys = AC_KEYS("seed", "input.normalize", "input.rules", "input.context", "diversity",
+                             "mlp", "sparsity", "train"),
     .adopted_keys =
         AC_KEYS("input.context", "mlp.hidden", "mlp.activation", "mlp.loss", "sparsity.k"),
     .check = ac_check_mlp_config,

@@ -4,10 +4,11 @@
 #include "metrics/phone_decoder.h"
 #include "model/labels.h"
 #include "model/network_training.h"
+#include "model/targets.h"
 #include "model/training.h"
 #include "networks/mlp.h"
 #include "nn/losses.h"
-#include "record/label.h"
+#include "record/offset.h"
 
 #include <math.h>
 #include <string.h>
@@ -20,8 +21,9 @@ typedef struct {
     ac_network_data data;
     ac_mlp mlp;
     size_t context;
-    ac_matrix targets; /* by sample, for regression: (target - offset) / scale */
-    float *offsets;
+    ac_matrix targets; /* by sample, for regression: (target - offset - mean) / scale */
+    double *offsets;   /* 0 unless float32 is too coarse for the targets */
+    float *means;
     double scale;
 } mlp_run;
 
@@ -106,44 +108,85 @@ static void scale_targets(mlp_run *run) {
     double square = 0;
     for (size_t k = 0; k < targets.cols; k++) {
         spread own = column_spread(ac_row_range(targets, 0, run->data.samples.train_count), k);
-        run->offsets[k] = (float)own.mean;
+        run->means[k] = (float)own.mean;
         square += own.squares;
     }
     run->scale = square > 0 ? sqrt(square / count) : 1;
     for (size_t i = 0; i < ac_matrix_size(targets); i++)
-        targets.data[i] = (float)((targets.data[i] - run->offsets[i % targets.cols]) / run->scale);
+        targets.data[i] = (float)((targets.data[i] - run->means[i % targets.cols]) / run->scale);
 }
 
-static bool read_targets(mlp_run *run, ac_error *error) {
+static bool read_sample_target(const mlp_run *run, size_t sample, double *target, ac_error *error) {
+    size_t row;
+    const ac_table *table = ac_network_sample(&run->data, sample, &row);
+    return ac_read_target(ac_strings_at(&table->labels, row), target, run->targets.cols, error) ||
+           ac_fail_in(error, "row %zu", row + 1);
+}
+
+static bool choose_offsets(mlp_run *run, double *target, ac_error *error) {
+    size_t outputs = run->targets.cols;
+    ac_value_range *ranges = AC_NEW(&run->data.arena, ac_value_range, outputs);
+    if (!ranges)
+        return ac_fail_memory(error);
+    bool is_narrow = true;
+    for (size_t sample = 0; is_narrow && sample < run->data.samples.train_count; sample++) {
+        if (!read_sample_target(run, sample, target, error))
+            return false;
+        is_narrow = false;
+        for (size_t k = 0; k < outputs; k++)
+            is_narrow |= ac_value_range_add(&ranges[k], target[k]);
+    }
+    for (size_t k = 0; k < outputs; k++)
+        run->offsets[k] = ac_offset_for(ranges[k]);
+    return true;
+}
+
+static bool read_targets(mlp_run *run, const ac_config *config, ac_error *error) {
     ac_network_data *data = &run->data;
-    size_t outputs = ac_max(ac_label_numbers(ac_strings_at(&data->train.labels, 0), NULL, 0), 1);
+    size_t outputs = ac_max(ac_target_numbers(ac_strings_at(&data->train.labels, 0), NULL, 0), 1);
     run->targets = ac_matrix_new(
         &data->arena, data->samples.train_count + data->samples.validation_count, outputs);
-    run->offsets = AC_NEW(&data->arena, float, outputs);
-    if (!ac_arena_check(&data->arena, error))
+    run->offsets = AC_NEW(&data->arena, double, outputs);
+    run->means = AC_NEW(&data->arena, float, outputs);
+    double *target = AC_NEW(&data->arena, double, outputs);
+    if (!ac_arena_check(&data->arena, error) ||
+        (ac_read_options_from(config).rules == AC_CURRENT_RULES &&
+         !choose_offsets(run, target, error)))
         return false;
-    for (size_t sample = 0, row; sample < run->targets.rows; sample++) {
-        const ac_table *table = ac_network_sample(data, sample, &row);
-        if (!ac_read_target(ac_strings_at(&table->labels, row), ac_row(run->targets, sample),
-                            outputs, error))
-            return ac_fail_in(error, "row %zu", row + 1);
+    for (size_t sample = 0; sample < run->targets.rows; sample++) {
+        if (!read_sample_target(run, sample, target, error))
+            return false;
+        for (size_t k = 0; k < outputs; k++)
+            ac_row(run->targets, sample)[k] = (float)(target[k] - run->offsets[k]);
     }
     if (data->normalizer.method == AC_NORMALIZE_STANDARDIZE)
         scale_targets(run);
     return true;
 }
 
-/* A file's output layer gives targets in the user's units. */
+/* A file's output layer gives targets in the user's units, less their offsets. */
 static void convert_output_layer(mlp_run *run, bool to_user_units) {
     ac_linear_layer layer = run->mlp.layers[run->mlp.settings.hidden.count];
     double factor = to_user_units ? run->scale : 1 / run->scale;
-    for (size_t i = 0; run->offsets && i < ac_matrix_size(layer.weight->data); i++)
+    for (size_t i = 0; run->means && i < ac_matrix_size(layer.weight->data); i++)
         layer.weight->data.data[i] = (float)(layer.weight->data.data[i] * factor);
-    for (size_t k = 0; run->offsets && k < layer.bias->data.rows; k++) {
+    for (size_t k = 0; run->means && k < layer.bias->data.rows; k++) {
         float *bias = &layer.bias->data.data[k];
-        *bias = (float)(to_user_units ? *bias * factor + run->offsets[k]
-                                      : (*bias - run->offsets[k]) * factor);
+        *bias = (float)(to_user_units ? *bias * factor + run->means[k]
+                                      : (*bias - run->means[k]) * factor);
     }
+}
+
+/* The model of train.init may have had other offsets for its targets. */
+static bool adapt_start(mlp_run *run, const char *path, ac_error *error) {
+    AC_MODEL_FILE start = {0};
+    if (run->offsets && !ac_model_file_load(&start, path, error))
+        return false;
+    float *biases = run->mlp.layers[run->mlp.settings.hidden.count].bias->data.data;
+    for (size_t k = 0; k < run->targets.cols; k++)
+        biases[k] = (float)(biases[k] + (ac_target_offset(&start, k) - run->offsets[k]));
+    convert_output_layer(run, false);
+    return true;
 }
 
 /* The priors, and for aligned utterances the phone bigram, from the training samples. */
@@ -234,7 +277,7 @@ bool ac_train_mlp(const ac_training *training, ac_model_file *file, ac_training_
     bool has_classes = run.mlp.settings.loss == AC_CROSS_ENTROPY;
     if (!ac_read_context(training->config, header, &run.context, error) ||
         !ac_network_data_load(data, training, has_classes, file, error) ||
-        (!has_classes && !read_targets(&run, error)))
+        (!has_classes && !read_targets(&run, training->config, error)))
         return false;
     if (run.context && training->validation &&
         !ac_read_context(training->config, &data->held_out.header, &run.context, error))
@@ -242,10 +285,10 @@ bool ac_train_mlp(const ac_training *training, ac_model_file *file, ac_training_
 
     size_t outputs = has_classes ? ac_classes_count(&data->classes) : run.targets.cols;
     ac_json_set_count(file->metadata, "outputs", outputs);
+    ac_store_target_offsets(file, run.offsets, run.targets.cols);
     ac_mlp_declare(&run.mlp, training->config, data->train.rows.cols * (2 * run.context + 1),
                    outputs);
     ac_network_task task = {.parameters = &run.mlp.parameters,
-
                             .has_classes = has_classes,
                             .loss_scale = run.scale * run.scale,
                             .run_batch = run_batch,
@@ -256,8 +299,8 @@ bool ac_train_mlp(const ac_training *training, ac_model_file *file, ac_training_
     bool has_default_steps = task.settings.lr == 0 && task.settings.clip == 0;
     if (run.mlp.settings.clip_regression && has_scaled_targets && has_default_steps)
         task.settings.clip = REGRESSION_CLIP;
-    if (task.settings.init)
-        convert_output_layer(&run, false);
+    if (task.settings.init && !adapt_start(&run, task.settings.init, error))
+        return false;
     AC_JOURNAL journal = {0};
     ac_mlp_details *details = result->details;
     if (!ac_open_journal(&journal, training, file, &data->train, &data->held_out, error) ||

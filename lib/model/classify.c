@@ -1,6 +1,4 @@
 #include "model/classify.h"
-#include <stdio.h>
-#include <string.h>
 
 #include "linalg/vector.h"
 #include "metrics/confusion.h"
@@ -19,13 +17,13 @@ typedef struct {
     ac_recognizer recognizer;
     ac_class_loss *loss;
     double loss_sum;
+    const json_t *missing_words;
     bool uses_row_keys;
     size_t rows, judged, unlabelled, with_loss;
     ac_predictions predictions;
 } judge;
 
 static void free_judge(judge *state) {
-
     ac_recognizer_free(&state->recognizer);
     ac_predictions_free(&state->predictions);
 }
@@ -45,18 +43,14 @@ static bool write_prediction(judge *state, const ac_record *record, size_t row, 
     return ac_predictions_add(&state->predictions, prediction, error);
 }
 
-/* Returns the class that a label means, or NULL if the label is missing. A label 0.50 means the
- * model's class 0.5, unless it has both. */
+/* The model's spelling of a label's class, the label itself for a new class, or NULL if the label
+ * is missing. */
 static const char *class_meant(const judge *state, const char *label) {
     const ac_classes *classes = &state->confusion->classes;
     uint32_t number;
-    if (!label || ac_class_number(classes, label, &number))
-        return label;
-    char shorter[64];
-    snprintf(shorter, sizeof shorter, "%.*s", (int)ac_label_length_without_zeros(label), label);
-    if (strlen(label) < sizeof shorter && ac_class_number(classes, shorter, &number))
+    if (label && ac_class_of_label(classes, label, &number))
         return ac_class_name(classes, number);
-    return ac_is_missing(label) ? NULL : label;
+    return !label || ac_is_missing_by(state->missing_words, label) ? NULL : label;
 }
 
 static bool put(void *context, const ac_record *record, ac_error *error) {
@@ -103,6 +97,7 @@ bool ac_judge_classes(const ac_model *model, ac_chain *chain, ac_class_loss *los
     state.predictions.classes = model->writes_probabilities ? &confusion->classes : NULL;
     state.predictions.class_count = ac_chain_header(chain)->cols;
     state.predictions.has_keys = ac_chain_header(chain)->has_keys;
+    state.missing_words = chain->reader->header.missing_words;
     state.uses_row_keys = state.predictions.has_keys || !ac_chain_header(chain)->has_row_names;
     if (!ac_predictions_check_name(predictions, error) ||
         !ac_confusion_init(confusion, json_object_get(model->file.metadata, "classes"), error))

@@ -5,7 +5,6 @@
 #include "dataset/encoding.h"
 #include "dataset/images.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
 ac_reader *ac_adapt_input(const ac_model_kind *kind, ac_reader *reader, const ac_config *config,
@@ -24,9 +23,7 @@ ac_source ac_training_source(const ac_model_kind *kind, ac_source source) {
  * one config may serve a dictionary and the classifier of its codes. */
 bool ac_check_mask(const ac_model_kind *kind, const ac_config *config, const ac_header *data,
                    ac_error *error) {
-    ac_read_options options = {0};
-    ac_config_read(config, &ac_read_section, &options);
-    return options.missing != AC_MISSING_MASK || kind->add_decoder ||
+    return ac_read_options_from(config).missing != AC_MISSING_MASK || kind->add_decoder ||
            ac_is_derived(data->content) ||
            ac_fail(
                error, AC_BAD_USAGE,
@@ -98,7 +95,8 @@ typedef struct {
     const ac_normalizer *normalizer;
     bool keeps_sparse;
     ac_encoder encoder; /* empty if the model has no encoding */
-    atomic_size_t filled, others;
+    const json_t *encoding;
+    ac_encoding_counts counts;
 } input_stage;
 
 static bool prepare_sparse_rows(const input_stage *stage, const ac_record *in, ac_record *out,
@@ -111,18 +109,27 @@ static bool prepare_sparse_rows(const input_stage *stage, const ac_record *in, a
     return ac_record_copy_tags(out, in, error);
 }
 
+static void add_counts(ac_encoding_counts *total, const ac_encoding_counts *part, size_t cols) {
+    total->filled += part->filled;
+    total->others += part->others;
+    for (size_t k = 0; k < cols; k++) {
+        total->by_column[k].present += part->by_column[k].present;
+        total->by_column[k].novel += part->by_column[k].novel;
+    }
+}
+
 static bool encode_rows(input_stage *stage, const ac_record *in, ac_record *out, ac_error *error) {
     AC_SCRATCH scratch = {0};
     float *values = AC_NEW(&scratch, float, in->cols);
-    ac_encoding_counts counts = {0};
-    if (!values)
-        return ac_fail_memory(error);
+    ac_encoding_counts counts = {.by_column = AC_NEW(&scratch, ac_novelty, in->cols)};
+    if (!ac_arena_check(&scratch, error))
+        return false;
     for (size_t row = 0; row < in->rows; row++) {
         ac_record_get_row(in, row, values);
         ac_encode_row(&stage->encoder, values, ac_row(ac_record_matrix(out), row), &counts);
     }
-    stage->filled += counts.filled;
-    stage->others += counts.others;
+#pragma omp critical(ac_encoding_counts)
+    add_counts(&stage->counts, &counts, in->cols);
     return true;
 }
 
@@ -143,9 +150,10 @@ static bool prepare_rows(ac_stage *base, int thread, const ac_record *in, ac_rec
 
 static void say_encoded(ac_stage *base) {
     input_stage *stage = (input_stage *)base;
-    if (stage->filled || stage->others)
+    if (stage->counts.filled || stage->counts.others)
         ac_info("missing cells filled in: %zu; cells with a rare or new category: %zu",
-                (size_t)stage->filled, (size_t)stage->others);
+                stage->counts.filled, stage->counts.others);
+    ac_warn_of_novel_columns(stage->encoding, stage->counts.by_column);
 }
 
 static void release(ac_stage *base) {
@@ -172,5 +180,7 @@ bool ac_add_input_stage(ac_model *model, ac_chain *chain, ac_error *error) {
         return false;
     stage->base.header.cols = stage->encoder.width;
     stage->base.header.has_gaps = false;
-    return true;
+    stage->encoding = model->encoding;
+    stage->counts.by_column = AC_NEW(&stage->base.arena, ac_novelty, stage->encoder.count);
+    return ac_arena_check(&stage->base.arena, error);
 }

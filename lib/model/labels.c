@@ -19,7 +19,8 @@ bool ac_require_labels(const ac_table *table, const char *option, ac_error *erro
 bool ac_account_for_unlabelled(size_t unlabelled, size_t scored, bool has_predictions,
                                ac_error *error) {
     if (unlabelled && scored)
-        ac_warn("%zu of %zu rows are not scored, since their label is empty or a word such as NA",
+        ac_warn("%zu of %zu rows are not scored, since their label is empty or a word such as NA; "
+                "input.missing_words says which words those are",
                 unlabelled, unlabelled + scored);
     return scored || has_predictions ||
            ac_fail(error, AC_BAD_DATA,

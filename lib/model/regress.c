@@ -5,6 +5,7 @@
 #include "format/csv.h"
 #include "format/formats.h"
 #include "model/labels.h"
+#include "model/targets.h"
 #include "record/label.h"
 #include "record/writer.h"
 
@@ -14,7 +15,8 @@
 
 typedef struct {
     ac_writer *writer;
-    float *target;
+    const ac_header *outputs;
+    double *target;
     double *means;
     double count, squared_error, variation;
     size_t rows, unlabelled;
@@ -28,7 +30,7 @@ static bool put(void *context, const ac_record *record, ac_error *error) {
             "the data has no targets; give --labels FILE, or --predictions FILE to predict them");
     for (size_t row = 0; record->labels.count && row < record->rows; row++) {
         state->rows++;
-        if (ac_is_missing(ac_record_label(record, row))) {
+        if (ac_is_missing_by(state->outputs->missing_words, ac_record_label(record, row))) {
             state->unlabelled++;
             continue;
         }
@@ -36,6 +38,7 @@ static bool put(void *context, const ac_record *record, ac_error *error) {
         if (!ac_read_target(ac_record_label(record, row), state->target, record->cols, error))
             return ac_fail_in(error, "row %zu", state->rows);
         for (size_t k = 0; k < record->cols; k++) { /* Welford's update */
+            state->target[k] -= ac_value_offset(state->outputs->columns, k);
             double miss = (double)record->values[row * record->cols + k] - state->target[k];
             double surprise = state->target[k] - state->means[k];
             state->means[k] += surprise / state->count;
@@ -64,10 +67,14 @@ static ac_column_info *name_predictions(size_t cols, ac_error *error) {
 
 /* A name that asks for no format gets text, which has a header if the rows have keys. */
 static ac_writer *open_predictions(ac_output *output, const ac_header *outputs, ac_error *error) {
-    AC_COLUMN_INFO *columns = outputs->has_keys ? name_predictions(outputs->cols, error) : NULL;
-    if (outputs->has_keys && !columns)
+    AC_COLUMN_INFO *columns = name_predictions(outputs->cols, error);
+    if (!columns)
         return NULL;
-    ac_header header = {AC_ROWS, outputs->cols, .has_keys = outputs->has_keys, .columns = columns};
+    for (size_t k = 0; k < outputs->cols; k++)
+        if (!ac_column_info_set_offset(columns, k, ac_value_offset(outputs->columns, k), error))
+            return NULL;
+    ac_header header = {AC_ROWS, outputs->cols, .has_keys = outputs->has_keys,
+                        .names_on_request = !outputs->has_keys, .columns = columns};
     const char *path = ac_output_path(output);
     const ac_format *format = ac_write_format_for(path, NULL, error);
     if (format == &ac_acs_format && !ac_has_suffix(path, ".acs"))
@@ -82,7 +89,8 @@ bool ac_judge_targets(ac_chain *chain, ac_output *predictions, ac_scores *scores
     if (predictions && !writer)
         return false;
     AC_SCRATCH arena = {0};
-    judge state = {writer, AC_NEW(&arena, float, cols), .means = AC_NEW(&arena, double, cols)};
+    judge state = {writer, ac_chain_header(chain), AC_NEW(&arena, double, cols),
+                   .means = AC_NEW(&arena, double, cols)};
     if (!ac_arena_check(&arena, error) || !ac_chain_run(chain, (ac_sink){put, &state}, error))
         return false;
     if (!ac_account_for_unlabelled(state.unlabelled, (size_t)state.count, writer != NULL, error))

@@ -59,6 +59,17 @@ bool ac_column_info_set_type(ac_column_info *info, size_t index, ac_column_type 
     return info->levels[index] || ac_fail_memory(error);
 }
 
+bool ac_column_info_set_offset(ac_column_info *info, size_t index, double offset, ac_error *error) {
+    if (offset == 0)
+        return true;
+    if (!info->offsets)
+        info->offsets = AC_NEW(&info->arena, double, info->count);
+    if (!info->offsets)
+        return ac_fail_memory(error);
+    info->offsets[index] = offset;
+    return true;
+}
+
 ac_column_info *ac_column_info_clone(const ac_column_info *info, ac_error *error) {
     json_auto_t *stored = ac_column_info_to_json(info);
     return ac_column_info_from_json(stored, info->count, error);
@@ -100,6 +111,11 @@ json_t *ac_column_info_to_json(const ac_column_info *info) {
         ac_json_set_count(object, "label_place", info->label_place);
     if (info->is_libsvm)
         ac_json_set_count(object, "first_index", info->first_index);
+    json_t *offsets = add_array(object, "offsets", info->offsets);
+    for (size_t i = 0; info->offsets && i < info->count; i++)
+        json_array_append_new(offsets, json_real(info->offsets[i]));
+    if (info->date_format)
+        ac_json_set_text(object, "date_format", info->date_format);
     return object;
 }
 
@@ -151,7 +167,8 @@ static void read_places(ac_column_info *info, const json_t *object) {
 }
 
 static bool read_members(ac_column_info *info, const json_t *object, ac_error *error) {
-    for (const char *const *key = AC_WORDS("names", "types", "levels", "places"); *key; key++) {
+    for (const char *const *key = AC_WORDS("names", "types", "levels", "places", "offsets"); *key;
+         key++) {
         const json_t *array = json_object_get(object, *key);
         if (array && json_array_size(array) != info->count)
             return fail_invalid(error);
@@ -160,7 +177,13 @@ static bool read_members(ac_column_info *info, const json_t *object, ac_error *e
     info->key = read_text(info, object, "key");
     info->is_libsvm = json_object_get(object, "first_index") != NULL;
     info->first_index = ac_json_get_count(object, "first_index") != 0;
+    info->date_format = read_text(info, object, "date_format");
     read_places(info, object);
+    const json_t *offsets = json_object_get(object, "offsets");
+    for (size_t i = 0; i < json_array_size(offsets); i++)
+        if (!ac_column_info_set_offset(info, i, json_number_value(json_array_get(offsets, i)),
+                                       error))
+            return false;
     return read_names(info, json_object_get(object, "names"), error) &&
            read_types(info, json_object_get(object, "types"), json_object_get(object, "levels"),
                       error) &&

@@ -40,6 +40,8 @@ typedef struct {
     const char *label, *key; /* the names of those columns, or NULL */
     ac_column_type *types;   /* NULL if all are numbers */
     json_t **levels; /* with `types`: a category's map from text to index, which grows in reading */
+    double *offsets; /* what was subtracted from each number; NULL if all are 0 */
+    const char *date_format; /* input.date_format, or NULL */
     /* Where the values lay, for matching a later file that has no header. */
     size_t *places;
     size_t width, label_place; /* with `places`; the latter may be AC_NO_COLUMN */
@@ -67,6 +69,8 @@ void ac_column_info_release(ac_column_info **info);
 bool ac_column_info_set_type(ac_column_info *info, size_t index, ac_column_type type,
                              ac_error *error);
 
+bool ac_column_info_set_offset(ac_column_info *info, size_t index, double offset, ac_error *error);
+
 /* A copy that shares nothing, or NULL. */
 ac_column_info *ac_column_info_clone(const ac_column_info *info, ac_error *error);
 
@@ -92,6 +96,14 @@ static inline const char *ac_value_name(const ac_column_info *info, size_t index
 
 static inline ac_column_type ac_value_type(const ac_column_info *info, size_t index) {
     return info && info->types && index < info->count ? info->types[index] : AC_NUMBER_COLUMN;
+}
+
+static inline bool ac_has_offsets(const ac_column_info *info) {
+    return info && info->offsets;
+}
+
+static inline double ac_value_offset(const ac_column_info *info, size_t index) {
+    return ac_has_offsets(info) && index < info->count ? info->offsets[index] : 0;
 }
 
 /* NULL unless the value is a category. */

@@ -12,7 +12,7 @@ typedef bool ac_format_test(const char *head, size_t size);
 
 typedef struct {
     const char *name;  /* for --format, and as the extension; NULL if it is never written */
-    const char *alias; /* another such name, or NULL */
+    const char *alias; /* another such name, or NULL; input.format takes either */
     const char *title; /* for lists of what is read; NULL if it is never read under this entry */
 
     /* Reading. Either test may be NULL. The reader borrows the input. */
@@ -23,7 +23,8 @@ typedef struct {
     /* Writing. All but `put` may be NULL. */
     bool is_text;
     bool holds_labels;
-    bool holds_names; /* of samples and columns */
+    bool holds_names;   /* of samples and columns */
+    bool holds_offsets; /* it keeps numbers that have an offset exact; see record/offset.h */
     size_t state_size;
     bool (*start)(ac_writer *writer, ac_error *error);
     bool (*put)(ac_writer *writer, const ac_record *record, ac_error *error);

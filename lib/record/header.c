@@ -17,6 +17,7 @@ bool ac_check_cols(size_t cols, ac_error *error) {
 
 ac_header ac_header_copy(const ac_header *header) {
     ac_column_info_share(header->columns);
+    json_incref(header->missing_words);
     json_incref(header->lineage);
     return *header;
 }
@@ -36,14 +37,25 @@ ac_header ac_header_derive(const ac_header *input, ac_content content, size_t co
                         .lineage = json_array()};
     ac_inherit_row_names(&header, input);
     header.has_keys = input->has_keys;
+    header.missing_words = json_incref(input->missing_words);
     json_array_extend(header.lineage, input->lineage);
     json_array_append_new(header.lineage, stage);
     return header;
 }
 
+bool ac_header_set_offset(ac_header *header, size_t column, double offset, ac_error *error) {
+    if (offset == 0)
+        return true;
+    if (!header->columns)
+        header->columns = ac_column_info_new(header->cols, error);
+    return header->columns && ac_column_info_set_offset(header->columns, column, offset, error);
+}
+
 void ac_header_free(ac_header *header) {
     json_decref(header->lineage);
     ac_column_info_release(&header->columns);
+    json_decref(header->missing_words);
+    header->missing_words = NULL;
     header->lineage = NULL;
 }
 
@@ -65,6 +77,8 @@ json_t *ac_header_to_json(const ac_header *header) {
         json_object_set_new(object, "columns", ac_column_info_to_json(header->columns));
     if (header->columns && header->names_on_request)
         ac_json_set_flag(object, "names_on_request", true);
+    if (header->missing_words)
+        json_object_set(object, "missing_words", header->missing_words);
     json_object_set_new(object, "lineage",
                         header->lineage ? json_incref(header->lineage) : json_array());
     return object;
@@ -98,6 +112,7 @@ bool ac_header_from_json(ac_header *header, json_t *object, ac_error *error) {
     if (columns && !read.columns)
         return false;
     json_incref(read.lineage);
+    read.missing_words = json_incref(json_object_get(object, "missing_words"));
     *header = read;
     return true;
 }
@@ -115,6 +130,16 @@ bool ac_require_same_columns(const ac_header *header, const ac_header *earlier, 
         return ac_fail(error, AC_BAD_DATA,
                        "its columns do not have the types of the earlier data's; categories and "
                        "dates must come from a text table, not from an array");
+    for (size_t i = 0;
+         (ac_has_offsets(header->columns) || ac_has_offsets(earlier->columns)) && i < header->cols;
+         i++)
+        if (ac_value_offset(header->columns, i) != ac_value_offset(earlier->columns, i))
+            return ac_fail(error, AC_BAD_DATA,
+                           "column %zu is held relative to %.15g here, but to %.15g in the earlier "
+                           "data; numbers too large for float32 must come from a CSV file or a "
+                           ".npy array with a sample in each row",
+                           i + 1, ac_value_offset(header->columns, i),
+                           ac_value_offset(earlier->columns, i));
     if (!ac_has_column_names(header->columns) || !ac_has_column_names(earlier->columns) ||
         ac_have_same_names(header->columns, earlier->columns))
         return true;

@@ -54,6 +54,7 @@ typedef struct {
     /* These two are stored in streams, but not in models. */
     bool has_undo;           /* records may have an undo */
     ac_shape patch;          /* of the patches that the rows are, or are the codes of */
+    json_t *missing_words;   /* input.missing_words, which labels keep; NULL for the usual ones */
     json_t *lineage;         /* the stages that made the data, first to last; NULL if unknown */
     ac_column_info *columns; /* NULL if the file said nothing about them */
 } ac_header;
@@ -82,6 +83,9 @@ void ac_inherit_row_names(ac_header *header, const ac_header *input);
  * its settings. */
 ac_header ac_header_derive(const ac_header *input, ac_content content, size_t cols, json_t *stage);
 
+/* For a header that does not share its columns yet; see record/offset.h. */
+bool ac_header_set_offset(ac_header *header, size_t column, double offset, ac_error *error);
+
 void ac_header_free(ac_header *header);
 
 /* As a new object, without `expected`, `has_undo` and `patch`. */
@@ -93,8 +97,8 @@ bool ac_header_from_json(ac_header *header, json_t *object, ac_error *error);
 /* Fails, giving both sides, unless records of the two may follow each other. */
 bool ac_header_require_same(const ac_header *header, const ac_header *earlier, ac_error *error);
 
-/* Fails if the types of their columns differ, or if both name them and some name is in a different
- * place. */
+/* Fails if the types or offsets of their columns differ, or if both name them and some name is in a
+ * different place. */
 bool ac_require_same_columns(const ac_header *header, const ac_header *earlier, ac_error *error);
 
 #endif

@@ -21,6 +21,43 @@ bool ac_is_missing(const char *text) {
     return strchr("Nn#<-?", *text) && ac_find_word(words, text) >= 0;
 }
 
+static bool are_equal_numbers(const char *a, const char *b) {
+    double first;
+    double second;
+    return ac_parse_number(a, &first) && ac_parse_number(b, &second) && first == second;
+}
+
+/* Words may have commas between them, as in input.ignore_columns. -9,99 is one number, though. */
+static bool lists_word(const char *list, const char *text) {
+    size_t length = strlen(text);
+    const char *size = list + (*list == '-');
+    if (!size[strspn(size, "0123456789,")])
+        return false;
+    for (const char *word = list;; word += 1 + strspn(word + 1, " ")) {
+        if (strcspn(word, ",") == length && strncmp(word, text, length) == 0)
+            return true;
+        word += strcspn(word, ",");
+        if (!*word)
+            return false;
+    }
+}
+
+bool ac_is_missing_by(const json_t *words, const char *text) {
+    if (!words)
+        return ac_is_missing(text);
+    for (size_t i = 0; i < json_array_size(words); i++) {
+        const char *word = json_string_value(json_array_get(words, i));
+        if (word && (strcmp(word, text) == 0 || are_equal_numbers(word, text) ||
+                     (json_array_size(words) == 1 && lists_word(word, text))))
+            return true;
+    }
+    return !*text;
+}
+
+int ac_truth_value(const char *text) {
+    return ac_find_word_in_any_case(AC_WORDS("false", "true"), text);
+}
+
 size_t ac_label_length_without_zeros(const char *label) {
     size_t length = strlen(label);
     if (!strchr(label, '.') || label[strspn(label, "-0123456789.")])
@@ -52,10 +89,4 @@ size_t ac_label_numbers(const char *label, float *values, size_t limit) {
         count++;
     }
     return count;
-}
-
-bool ac_read_target(const char *label, float *values, size_t count, ac_error *error) {
-    return ac_label_numbers(label, values, count) == count ||
-           ac_fail(error, AC_BAD_DATA, "the target '%.60s' is not %zu finite number%s", label,
-                   count, count == 1 ? "" : "s");
 }

@@ -3,7 +3,7 @@
 #ifndef AC_RECORD_LABEL_H
 #define AC_RECORD_LABEL_H
 
-#include "base/error.h"
+#include "base/json.h"
 #include "base/strings.h"
 
 #include <stddef.h>
@@ -16,17 +16,20 @@ bool ac_is_label_heading(const char *name);
 /* Whether a label or a cell is empty, or a word for a missing value such as NA. */
 bool ac_is_missing(const char *text);
 
+/* The same with an array of words in place of the usual ones, unless it is NULL. A word that is a
+ * number, such as -999, matches any spelling of that number. */
+bool ac_is_missing_by(const json_t *words, const char *text);
+
+/* 0 for false and 1 for true, in any case; -1 for other text. */
+int ac_truth_value(const char *text);
+
 /* The length of a label without the zeros that end a decimal fraction: 3 for "1.50". */
 size_t ac_label_length_without_zeros(const char *label);
 
-/* Continues a checksum over labels. Those zeros do not count, as stored checksums are without them.
- */
+/* Continues a checksum over labels, leaving out those zeros as stored checksums do. */
 uint32_t ac_checksum_labels(uint32_t so_far, const ac_strings *labels);
 
 /* Reads a label as numbers, storing up to `limit`. Returns how many it has, or 0 if it is text. */
 size_t ac_label_numbers(const char *label, float *values, size_t limit);
-
-/* The same for a regression's target, which must have exactly `count` numbers. */
-bool ac_read_target(const char *label, float *values, size_t count, ac_error *error);
 
 #endif

@@ -5,9 +5,13 @@
 #include "base/text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define AT(member) offsetof(ac_read_options, member)
 static const ac_field fields[] = {
+    {"input.format", AC_TEXT_FIELD, AT(format),
+     .help = "The inputs' format: csv, libsvm, npy, npz, acs, safetensors, idx, cifar, ark or "
+             "questions. Unset: it is found from their first bytes"},
     {"input.label_column", AC_TEXT_FIELD, AT(label_column),
      .help = "The CSV column or .npz array that holds the labels: a name, an index from 0 (-1 is "
              "the last), or none. Unset: a column named label, class, target or y, else the only "
@@ -30,6 +34,15 @@ static const ac_field fields[] = {
     {"input.header", AC_CHOICE_FIELD, AT(header), "auto",
      .choices = AC_WORDS("auto", "true", "false"),
      .help = "Whether a CSV file has a row of column names"},
+    {"input.header_rows", AC_COUNT_FIELD, AT(header_rows), NULL, 0, 100,
+     .help = "How many lines the header of a CSV file has; their texts are joined with spaces. "
+             "Unset: one or none, as input.header says"},
+    {"input.date_format", AC_TEXT_FIELD, AT(date_format),
+     .help = "A strptime pattern for a CSV file's dates, such as %d/%m/%Y. ISO dates are read too. "
+             "Unset: the model's"},
+    {"input.missing_words", AC_TEXTS_FIELD, AT(missing_words),
+     .help = "The words for a missing cell or label, in place of NA, N/A, NaN, null, ? and the "
+             "like. An empty cell is always missing. Unset: the model's"},
     {"input.decimal", AC_CHOICE_FIELD, AT(decimal), "auto",
      .choices = AC_WORDS("auto", "point", "comma"), .help = "The decimal mark of a CSV file"},
     {"input.missing", AC_CHOICE_FIELD, AT(missing), "auto",
@@ -38,6 +51,11 @@ static const ac_field fields[] = {
          "What NaN and empty cells mean. With fill, an MLP or SVM fills them in and flags them. "
          "With mask, a dictionary uses only a row's other values. auto is fill where an MLP or "
          "SVM is trained on a table with a header or a named label column, and refuse elsewhere"},
+    {"input.rules", AC_CHOICE_FIELD, AT(rules), "current", .choices = AC_WORDS("current", "0.2"),
+     .former = "0.2",
+     .help = "With 0.2, a table's cells are read as in that release: percentages, currency and "
+             "dates such as 2021-1-5 are text, True and TRUE are two classes, and large numbers "
+             "get no offset. Checkpoints and sweeps of that release set it by themselves"},
     {"input.first_index", AC_CHOICE_FIELD, AT(first_index), "auto",
      .choices = AC_WORDS("auto", "0", "1"),
      .help = "Where a LIBSVM file's indices start; auto follows the model's training data; without "
@@ -56,6 +74,10 @@ ac_read_options ac_read_options_from(const ac_config *config) {
     ac_read_options options = {0};
     ac_config_read(config, &ac_read_section, &options);
     options.has_name_columns = json_is_integer(ac_config_get(config, "input.name_columns"));
+    if (options.header_rows == 0 && json_is_integer(ac_config_get(config, "input.header_rows")))
+        options.header = AC_NO;
+    if (options.format && strcmp(options.format, "auto") == 0)
+        options.format = NULL;
     return options;
 }
 

@@ -47,14 +47,20 @@ typedef enum { AC_MISSING_AUTO, AC_MISSING_REFUSE, AC_MISSING_FILL, AC_MISSING_M
 
 typedef enum { AC_SAMPLES_IN_ROWS, AC_SAMPLES_IN_COLUMNS } ac_sample_axis;
 
-/* Answers for what a file leaves open. All zero means "work it out". */
+typedef enum { AC_CURRENT_RULES, AC_RULES_OF_0_2 } ac_table_rules;
+
+/* Settings for what a file leaves open. Zero means that it is guessed. */
 typedef struct {
     const char *label_column, *key_column, *ignore_columns;
     json_t *columns; /* the types that the user gives */
     ac_sample_axis samples;
     size_t name_columns;
     bool has_name_columns; /* it was given, if only as 0 */
+    const char *format, *date_format;
+    json_t *missing_words; /* an array of texts; NULL for the usual ones */
+    ac_table_rules rules;
     ac_tristate header;
+    size_t header_rows;
     ac_decimal_mark decimal;
     ac_missing missing;
     const char *tensor;
@@ -66,9 +72,11 @@ typedef struct {
 
     /* What the caller does with a text table. */
     bool encodes;   /* it trains a model that takes categories, dates and missing cells */
+    bool describes; /* with `encodes`: it only looks at the table, so no label is needed */
     bool announces; /* it wants to be told how the table was read */
     bool has_labels_file;
     bool lists_labels; /* the table is that file */
+    bool is_prose;     /* each line is one cell as it stands, quotation marks included */
     bool holds_atoms;  /* the table is a dictionary */
     char keeps_text;   /* ',' or '\t': it wants the rows as text, for a file with that separator */
 } ac_read_options;
@@ -84,6 +92,18 @@ static inline bool ac_has_name_columns(const ac_read_options *options) {
 /* The columns of the data to match, or NULL. */
 static inline ac_column_info *ac_reference_columns(const ac_read_options *options) {
     return options->reference ? options->reference->columns : NULL;
+}
+
+/* The words for a missing cell: those given, else those of the earlier data, else NULL. */
+static inline json_t *ac_missing_words(const ac_read_options *options) {
+    return options->missing_words || !options->reference ? options->missing_words
+                                                         : options->reference->missing_words;
+}
+
+/* Whether a reader should choose offsets for very large numbers; see record/offset.h. */
+static inline bool ac_chooses_offsets(const ac_read_options *options) {
+    return options->encodes && !options->describes && !options->reference &&
+           options->rules == AC_CURRENT_RULES;
 }
 
 /* A sentence for errors about a missing value. */

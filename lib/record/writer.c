@@ -1,5 +1,7 @@
 #include "record/writer.h"
 
+#include "base/log.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,11 +26,32 @@ ac_writer *ac_writer_open(ac_output *output, const ac_format *format, const ac_h
     return writer;
 }
 
+static bool add_offsets(ac_writer *writer, ac_record *shown, ac_error *error) {
+    if (writer->records == 0)
+        ac_warn("the values are too large for float32 to keep their last digits; CSV output has "
+                "them all");
+    if (!ac_record_resize(&writer->restored, shown->rows, shown->cols, error))
+        return false;
+    for (size_t row = 0; row < shown->rows; row++) {
+        const float *values = ac_writer_row(writer, shown, row);
+        for (size_t k = 0; k < shown->cols; k++)
+            ac_row(ac_record_matrix(&writer->restored), row)[k] =
+                (float)(values[k] + ac_value_offset(writer->header.columns, k));
+    }
+    shown->values = writer->restored.values;
+    shown->sparse = false;
+    shown->maker = NULL;
+    return true;
+}
+
 bool ac_writer_put(ac_writer *writer, const ac_record *record, ac_error *error) {
     ac_buffer_truncate(&writer->scratch, 0);
     ac_record shown = *record;
     if (writer->header.shows_names && writer->header.labels_are_names)
         shown.labels = (ac_strings){0};
+    if (ac_has_offsets(writer->header.columns) && !writer->format->holds_offsets &&
+        !add_offsets(writer, &shown, error))
+        return false;
     if (!writer->format->put(writer, &shown, error))
         return false;
     writer->records++;
@@ -48,7 +71,7 @@ void ac_writer_close(ac_writer **writer) {
         (*writer)->format->release(*writer);
     ac_header_free(&(*writer)->header);
     ac_buffer_free(&(*writer)->scratch);
-
+    ac_record_free(&(*writer)->restored);
     ac_arena_free(&(*writer)->arena);
     free(*writer);
     *writer = NULL;

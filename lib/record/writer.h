@@ -14,6 +14,7 @@ struct ac_writer {
     ac_buffer scratch;    /* for the format; empty at each `put` */
     void *state;          /* for the format; zeroed */
 
+    ac_record restored; /* a record with its offsets added, for a format that holds none */
     ac_arena arena;
     float *row;
     uint32_t *columns;

@@ -73,8 +73,8 @@ TEST(a_newer_version_is_named) {
     AC_BUFFER model = {0};
     OK(ac_read_file(files[0], &stream, SIZE_MAX, &failure) &&
        ac_read_file(files[2], &model, SIZE_MAX, &failure));
-    stream.data[8] = 3;
-    FAILS(is_accepted(stream.data, stream.size, false), AC_BAD_DATA, "format version 3");
+    stream.data[8] = 4;
+    FAILS(is_accepted(stream.data, stream.size, false), AC_BAD_DATA, "format version 4");
     strstr(model.data + 8, "format_version")[strlen("format_version\": \"")] = '2';
     FAILS(is_accepted(model.data, model.size, true), AC_BAD_DATA, "format version 2");
 }
