@@ -12,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Writes where an entry of the list at `list_path` lies, and returns whether it exists. */
+/* Resolves a path from the list, first against the list's folder. Returns whether it exists. */
 static bool locate(const char *entry, const char *list_path, char path[static PATH_MAX]) {
     const char *slash = *entry == '/' ? NULL : strrchr(list_path, '/');
     int length = snprintf(path, PATH_MAX, "%.*s%s", slash ? (int)(slash - list_path) + 1 : 0,
@@ -23,7 +23,7 @@ static bool locate(const char *entry, const char *list_path, char path[static PA
     return access(path, F_OK) == 0;
 }
 
-/* Whether any cell of a line ends as such a file's name does. */
+/* Whether any cell of the line ends in one of the type's suffixes. */
 static bool has_path_cell(const char *line, const ac_file_type *type) {
     for (size_t length; !strchr("\r\n", *line); line += length + strspn(line + length, "\t,;\"")) {
         char ending[16];
@@ -63,7 +63,7 @@ bool ac_file_list_matches(const char *head, size_t size, const char *path,
     return false;
 }
 
-/* Names are made valid UTF-8 on reading, which a path of other bytes must not stay. */
+/* The table reader spells bytes that are not UTF-8 as \xNN. A path needs the bytes back. */
 static void restore_bytes(char *text) {
     char *to = text;
     for (; *text; text++) {
@@ -75,7 +75,7 @@ static void restore_bytes(char *text) {
     *to = '\0';
 }
 
-/* The first cell that is named as such a file, else the first of all. */
+/* The index of the first cell with one of the type's suffixes, or 0. */
 static size_t find_path_cell(const ac_file_type *type, const ac_strings *cells) {
     for (size_t i = 0; i < cells->count; i++)
         if (ac_has_type_suffix(type, ac_strings_at(cells, i)))

@@ -25,7 +25,7 @@ extern const ac_file_type *const ac_file_types[];
 
 bool ac_has_type_suffix(const ac_file_type *type, const char *path);
 
-/* By its suffix, or else by its first bytes. */
+/* Whether a file is of the type, by its suffix or else by its first bytes. */
 bool ac_is_of_type(const ac_file_type *type, const char *path);
 
 /* Set `type`, and zero the rest. */
@@ -47,7 +47,8 @@ void ac_files_free(ac_files *files);
  * holds the question. Fails if there are none, or if only some have labels. */
 ac_reader *ac_files_open(ac_files *files, ac_error *error);
 
-/* The one file in `input`. Its bytes are kept, as a pipe cannot be read again. */
+/* A reader of the one file that `input` is open on. The record holds the file's bytes, since a pipe
+ * cannot be read again; a TIFF on disk is only named. */
 ac_reader *ac_single_file_open(ac_input *input, const char *path, const ac_file_type *type,
                                ac_error *error);
 

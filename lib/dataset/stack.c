@@ -183,6 +183,15 @@ bool ac_stack_read(ac_stack *stack, size_t page, ac_image *image, ac_image_metad
            ac_fail_in(error, "%s", stack->name);
 }
 
+size_t ac_stack_channel_of(const ac_stack *stack, size_t page) {
+    return page / stack->channel_stride % stack->channels;
+}
+
+size_t ac_stack_page_of(const ac_stack *stack, size_t channel, size_t index) {
+    size_t stride = stack->channel_stride;
+    return (index / stride * stack->channels + channel) * stride + index % stride;
+}
+
 void ac_stack_free(ac_stack *stack) {
     ac_tiff_close(&stack->tiff);
     ac_stack_array_free(&stack->array);

@@ -35,15 +35,10 @@ bool ac_stack_open_beside(ac_stack *stack, const ac_source *source, const ac_sta
 bool ac_stack_read(ac_stack *stack, size_t page, ac_image *image, ac_image_metadata *metadata,
                    ac_error *error);
 
-static inline size_t ac_stack_channel_of(const ac_stack *stack, size_t page) {
-    return page / stack->channel_stride % stack->channels;
-}
+size_t ac_stack_channel_of(const ac_stack *stack, size_t page);
 
 /* The page that is number `index` among those of one channel. */
-static inline size_t ac_stack_page_of(const ac_stack *stack, size_t channel, size_t index) {
-    size_t stride = stack->channel_stride;
-    return (index / stride * stack->channels + channel) * stride + index % stride;
-}
+size_t ac_stack_page_of(const ac_stack *stack, size_t channel, size_t index);
 
 void ac_stack_free(ac_stack *stack);
 

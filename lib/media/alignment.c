@@ -29,7 +29,7 @@ bool ac_alignment_find(const char *folder, const char *audio_path, ac_buffer *pa
                    name, folder);
 }
 
-/* An HTS label has its phone between '-' and '+', among its context. */
+/* A full-context HTS label, such as a^b-c+d=e, has its phone between '-' and '+'. */
 static const char *phone_of(char *label) {
     char *minus = strchr(label, '-');
     char *plus = minus ? strchr(minus, '+') : NULL;

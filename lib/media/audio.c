@@ -244,7 +244,7 @@ bool ac_wav_encode(const ac_image *sound, ac_buffer *out, ac_error *error) {
     SNDFILE *file = open_file(&memory, SFM_WRITE, &info, error);
     if (!file)
         return false;
-    /* That chunk holds the time, and the same input must give the same bytes. */
+    /* The PEAK chunk has a time stamp, and the same input must give the same bytes. */
     sf_command(file, SFC_SET_ADD_PEAK_CHUNK, NULL, SF_FALSE);
     /* libsndfile divides by 32768 when it reads, but would multiply by 32767 here. */
     sf_command(file, SFC_SET_NORM_FLOAT, NULL, SF_FALSE);

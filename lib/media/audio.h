@@ -15,8 +15,7 @@ bool ac_audio_matches(const char *head, size_t size);
  * channel, the mean of the file's. */
 bool ac_audio_decode(ac_image *sound, const void *bytes, size_t size, bool mixes, ac_error *error);
 
-/* Appends such a picture as a WAV file: with 16-bit samples if it had at most that many bits, and
- * otherwise with floats. */
+/* Appends a sound as a WAV file: with 16-bit samples if its `bits` is 16, and otherwise floats. */
 bool ac_wav_encode(const ac_image *sound, ac_buffer *out, ac_error *error);
 
 #endif

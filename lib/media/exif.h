@@ -1,4 +1,4 @@
-/* The one thing that we take from a picture's EXIF data. */
+/* The orientation in a picture's EXIF data. */
 #ifndef AC_MEDIA_EXIF_H
 #define AC_MEDIA_EXIF_H
 

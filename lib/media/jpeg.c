@@ -34,8 +34,8 @@ static void on_error(j_common_ptr jpeg) {
     longjmp(state->escape, 1);
 }
 
-/* Whether the bytes just skipped before a marker are a camera's padding: a few, or all alike. Other
- * bytes are left over because damage made the pixels end early. */
+/* Whether the bytes that libjpeg skipped before a marker are a camera's padding, which is short or
+ * repeats one byte. Anything else is pixel data that was left undecoded because of damage. */
 static bool is_padding(const decoder *state, size_t count) {
     enum { FEW = 8 };
     if (count <= FEW)

@@ -196,6 +196,10 @@ def test_the_other_tools_take_each_page_as_an_image(tool):
         tool(name, "all.npy", "-o", "expected.npy")
         assert_same(np.load("ours.npy"), np.load("expected.npy"))
         assert sorted(set(Path("y.txt").read_text().split())) == ["a", "b"]
+    network = {"cnn__depth": 10, "cnn__width": 1, "train__epochs": 1}
+    np.save("y.npy", np.repeat(["a", "b"], 5))
+    tool("ac-cnn-train", "all.npy", "--labels", "y.npy", "-o", "model", **network)
+    assert tool("ac-eval", "-m", "model", "stacks")["samples"] == 10
     tool("ac-patches", "stacks", "-o", "p.acs", patches__cover=True)
     tool("ac-unpatch", "p.acs", "-o", "pages/", "--format", "tiff")
     assert_same(tifffile.imread("pages/stacks/b/cells-page4.tif"), stacks[1, 3])
