@@ -131,6 +131,7 @@ json_t *ac_extent_point(const ac_extent *extent, size_t point) {
 bool ac_plan_config(const ac_plan *plan, ac_cell cell, ac_config *config, ac_error *error) {
     if (!read_config(config, &plan->file, plan->config.schema, error))
         return false;
+    config->is_quiet = true; /* planning has warned of unused keys, for all cells at once */
     json_auto_t *point = ac_plan_point(plan, cell.point);
     ac_json_set_number(point, "diversity.tau", ac_cell_tau(plan, cell));
     ac_json_set_count(point, "seed", plan->settings.seeds.values[cell.seed_index]);

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/version.h"
+#include "coding/unused_keys.h"
 #include "io/bytes.h"
 #include "kinds/kinds.h"
 #include "sweep/auto_taus.h"
@@ -219,6 +220,10 @@ static bool prepare(ac_plan *plan, const ac_sweep_request *request, ac_error *er
     }
     if (continues && !earlier.file.data[AC_TEST_DATA].is_given && !ac_clear_test_data(plan, error))
         return false;
+    /* A command that continues a sweep may leave out keys that the plan has. */
+    if (ac_task_of(plan)->reads_key(plan, "coding.method"))
+        ac_warn_of_unused_coding_keys(continues ? &plan->config : request->config,
+                                      plan->settings.grid);
     memcpy(plan->file.data, input.found, sizeof input.found);
     return ac_task_of(plan)->adapt_plan(plan, &input.data, error) && ac_plan_refresh(plan, error) &&
            write_folder(plan, continues, &input.data, error);

@@ -8,6 +8,7 @@
 #include "restore/trial.h"
 
 #include <math.h>
+#include <string.h>
 #include <unistd.h>
 
 static bool is_asked_for(const ac_plan *plan) {
@@ -35,7 +36,8 @@ static bool check_plan(const ac_plan *plan, ac_error *error) {
 
 static bool reads_key(const ac_plan *plan, const char *key) {
     (void)plan;
-    return ac_keys_include(AC_KEYS("restore"), key);
+    /* The axes apply when the signals are read, which is before any cell runs. */
+    return ac_keys_include(AC_KEYS("restore"), key) && strcmp(key, "restore.axes") != 0;
 }
 
 static bool check_config(const ac_plan *plan, const ac_config *config, ac_error *error) {
@@ -51,6 +53,7 @@ typedef struct {
     const ac_header *header;
     const char *source_name;
     ac_image_settings settings;
+    const char *axes;   /* restore.axes, or NULL */
     ac_config *configs; /* by point */
     size_t points;
 } decoding;
@@ -88,7 +91,8 @@ static bool add_signal(void *context, const ac_record *record, ac_error *error) 
 static bool read_signals(decoding *state, const ac_source *source, ac_error *error) {
     for (size_t i = 0; i < source->count; i++) {
         ac_source part = {&source->paths[i], 1, .options = source->options};
-        AC_READER *reader = ac_signals_with_channels_open(ac_source_open(&part, error), error);
+        AC_READER *reader =
+            ac_signals_with_axes_open(ac_source_open(&part, error), state->axes, error);
         if (!reader)
             return false;
         state->header = &reader->header;
@@ -127,7 +131,8 @@ static bool read_data(const ac_plan *plan, const ac_source *source, ac_data_role
                       ac_sweep_data *data, ac_planned_data *found, ac_error *error) {
     ac_signal_list *list = &data->signals[role];
     AC_SCRATCH arena = {0};
-    decoding state = {list, .configs = AC_NEW(&arena, ac_config, plan->points)};
+    decoding state = {list, .axes = ac_read_restore_task(&plan->config).settings.axes,
+                      .configs = AC_NEW(&arena, ac_config, plan->points)};
     ac_config_read(&plan->config, &ac_image_section, &state.settings);
     bool ok = ac_arena_check(&arena, error);
     for (; ok && state.points < plan->points; state.points++)

@@ -169,7 +169,8 @@ static bool read_folds(const char *path, ac_arena *arena, ac_subset *subset, ac_
 static ac_reader *open_copy(const ac_plan *plan, const char *path, ac_arena *arena,
                             ac_error *error) {
     ac_source source = {ac_arena_copy(arena, &path, sizeof path), 1,
-                        .options.missing = AC_MISSING_FILL};
+                        .options = {.missing = AC_MISSING_FILL,
+                                    .rules = ac_read_options_from(&plan->config).rules}};
     source = ac_training_source(plan->settings.kind, source);
     return ac_arena_check(arena, error) ? ac_source_open(&source, error) : NULL;
 }

@@ -91,3 +91,21 @@ edit_plan() {
     ac-tau-sweep -s 'sweep.grid={restore.noise: [10, 20]}' -s sweep.tau=1 images -o noises --plan 2>&1 |
         mentions 'psnr has another meaning at each value of restore.noise'
 }
+
+@test "a key of the grid that no cell uses gets one warning" {
+    rows 60 4 >x.csv
+    sweep=(ac-tau-sweep -s 'dictionary={atoms: 4, steps: 3}' -s sweep.tau=1 -s sweep.folds=2 x.csv)
+    "${sweep[@]}" -s 'sweep.grid={coding.k: [1, 2]}' -o lasso 2>messages
+    [[ $(grep -c 'coding.k has no effect' messages) == 1 ]]
+    "${sweep[@]}" -s 'sweep.grid={coding.k: [1]}' -s coding.method=omp -o omp 2>messages
+    "${sweep[@]}" -s 'sweep.grid={coding.k: [1, 2]}' -o omp 2>>messages
+    run ! grep 'no effect' messages
+}
+
+@test "a restoration reads arrays by restore.axes" {
+    rows 300 2 | ac-convert -o frames.npy
+    sweep=(ac-tau-sweep -s 'restore={noise: 0.1, atoms: 4, steps: 2}' -s sweep.tau=1 frames.npy -o run)
+    fails 1 frames.npy "${sweep[@]}"
+    fails 2 'no cell of a restoration reads' "${sweep[@]}" -s 'sweep.grid={restore.axes: [tc]}'
+    "${sweep[@]}" -s restore.axes=tc --json | holds '.best.status == "ok"'
+}
