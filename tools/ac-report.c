@@ -41,10 +41,6 @@ static const char *name_inputs(ac_run *run) {
                            source.count - 1);
 }
 
-static const char *model_path(void) {
-    return *ac_model_options[0].text;
-}
-
 static bool write_report(ac_run *run, const ac_strings *warnings, ac_error *error) {
     ac_output *output;
     if (!ac_run_output(run, output_path, &output, error))
@@ -53,13 +49,13 @@ static bool write_report(ac_run *run, const ac_strings *warnings, ac_error *erro
     AC_READER *reader = ac_run_open_for_model(run, &model, error);
     if (model.kind && model.kind != &ac_dictionary_kind)
         return ac_fail(error, AC_BAD_DATA, "%s is %s, but a report is about a dictionary",
-                       model_path(), model.kind->noun);
+                       ac_given_model_path(), model.kind->noun);
     ac_report_request request = {.dictionary = &model,
                                  .data = reader,
                                  .match_path = match_path,
                                  .match_cosine = match_cosine.value,
                                  .picture = picture,
-                                 .dictionary_name = model_path(),
+                                 .dictionary_name = ac_given_model_path(),
                                  .data_name = name_inputs(run),
                                  .warnings = warnings,
                                  .output = output};

@@ -6,9 +6,6 @@
 #include "report/picture.h"
 #include "report/survey.h"
 
-/* An atom is called stable if at least this share of the restarts found it again. */
-#define AC_STABLE_SHARE 0.8F
-
 /* Every pointer is borrowed. The arrays are indexed by atom. */
 typedef struct {
     const char *dictionary_name, *data_name;

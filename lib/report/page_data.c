@@ -1,6 +1,7 @@
 #include "report/page_data.h"
 
 #include "base/version.h"
+#include "discovery/evidence.h"
 #include "report/page_values.h"
 
 #include <math.h>

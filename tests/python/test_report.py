@@ -11,6 +11,7 @@ from pathlib import Path
 import made_up
 import numpy as np
 import pytest
+from safetensors.numpy import load_file
 from scipy import stats
 
 NNLS = {"coding__lambda": 0, "coding__nonnegative": True}
@@ -131,6 +132,19 @@ def test_tables_are_matched_by_name_in_either_layout(tool):
         assert (
             data["samples"][str(atom["samples"][0][0])]["name"] == samples[amounts[index].argmax()]
         )
+
+
+def test_the_stability_of_discovered_atoms_is_shown(tool):
+    random = np.random.default_rng(6)
+    x = mixtures(400, units(random.normal(size=(5, 16))))
+    np.save("x", x + random.normal(0, 0.02, x.shape))
+    tool("ac-discover", "x.npy", "-o", "found.safetensors", dictionary__atoms=8)
+    summary = tool("ac-report", "-m", "found.safetensors", "x.npy", "-o", "report.html")
+    stability = load_file("found.safetensors")["stability"]
+    atoms = page_data()["atoms"]
+    np.testing.assert_allclose([atom["stability"] for atom in atoms], stability, rtol=1e-3)
+    assert [atom["stable"] for atom in atoms] == list(stability >= np.float32(0.8))
+    assert 0 < summary["stable_atoms"] == sum(atom["stable"] for atom in atoms) < 8
 
 
 def test_the_picture_suits_the_data(tool):
