@@ -2,6 +2,7 @@
  * steps. This file sets the prices, and estimates the noise where it is not given. */
 #include "coding/stepwise.h"
 
+#include "coding/count_method.h"
 #include "coding/pursuit.h"
 #include "coding/stepwise_rule.h"
 #include "linalg/median.h"
@@ -176,6 +177,7 @@ static bool estimate_noise(const ac_calibration *task, ac_error *error) {
 
 const ac_coding_method ac_stepwise_method = {.name = "stepwise",
                                              .uses_noise = true,
+                                             .for_counts = &ac_count_method,
                                              .new_solver = new_solver,
                                              .estimate_noise = estimate_noise,
                                              .solve = solve};

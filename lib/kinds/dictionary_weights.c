@@ -3,6 +3,7 @@
 #include "dataset/source.h"
 #include "dataset/table.h"
 #include "io/bytes.h"
+#include "kinds/dictionary_candidates.h"
 
 #define KEY "coding.weights"
 #define TENSOR "l1_weights"
@@ -60,7 +61,8 @@ static bool read_shares(const ac_model *model, ac_coding_settings *settings, ac_
 bool ac_weights_for_model(const ac_model *model, ac_coding_settings *settings, ac_arena *arena,
                           ac_error *error) {
     const ac_tensors *tensors = &model->file.tensors;
-    if (!read_shares(model, settings, arena, error))
+    if (!read_shares(model, settings, arena, error) ||
+        !ac_read_candidates(model, settings, NULL, arena, error))
         return false;
     if (settings->weights_path || json_object_get(model->config->overrides, KEY) ||
         !ac_tensors_find(tensors, TENSOR))

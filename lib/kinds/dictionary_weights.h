@@ -15,8 +15,8 @@ bool ac_store_weights(const ac_coding_settings *settings, ac_model_file *file, a
 #define AC_USES_NAME "uses"
 
 /* The weights that the model keeps, unless the user named a file, or none with `-s
- * coding.weights=null`. For stepwise codes, it also sets the atoms' shares if the model knows them.
- */
+ * coding.weights=null`. For stepwise codes, it also sets the atoms' shares if the model knows them,
+ * and reads the candidates unless that is done. */
 bool ac_weights_for_model(const ac_model *model, ac_coding_settings *settings, ac_arena *arena,
                           ac_error *error);
 
