@@ -98,6 +98,11 @@ static void warn_of_doubts(const ac_restarts *restarts, const ac_search_result *
     if (found->unpaying_atoms)
         ac_warn("the data supports only %zu atoms; the other %zu of dictionary.atoms fit noise",
                 atoms - found->unpaying_atoms, found->unpaying_atoms);
+    if (summary->noise_model == AC_COUNT_NOISE && atoms == 1 && restarts->search.max_atoms > 1 &&
+        restarts->search.atoms == 0)
+        ac_warn("the counts show no parts: the one atom is their mean, and the samples differ from "
+                "it only as noise of dispersion %.3g would",
+                summary->noise);
     if (found->tied_atoms)
         ac_warn("%zu atoms hardly ever appear without one other atom, so the data cannot tell them "
                 "from their mixtures with it",

@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "base/random.h"
 #include "base/threads.h"
+#include "discovery/count_search.h"
 #include "discovery/usable_rows.h"
 #include "discovery/white_search.h"
 #include "diversity/coherence.h"
@@ -65,8 +66,7 @@ bool ac_restarts_begin(ac_restarts *restarts, const ac_discovery_task *task, ac_
 }
 
 static ac_search *search_for(const ac_search_task *task) {
-    (void)task;
-    return ac_search_white;
+    return task->coding.noise_model == AC_COUNT_NOISE ? ac_search_counts : ac_search_white;
 }
 
 static bool search_part(ac_search_task task, ac_search_result *result, ac_error *error) {

@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "base/log.h"
 #include "diversity/coherence.h"
+#include "kinds/count_samples.h"
 #include "kinds/dictionary_weights.h"
 #include "kinds/kinds.h"
 #include "learning/learning_task.h"
@@ -112,7 +113,8 @@ static bool discover(const ac_training *training, ac_model_file *file, ac_traini
         !ac_check_welch_bound(task.search.atoms, header->cols, task.search.tau, error) ||
         !ac_require_discovery_memory(&task, ac_min(header->expected, task.max_samples),
                                      header->cols, error) ||
-        !ac_table_sample(&table, training->data, task.max_samples, task.search.seed, error) ||
+        !(task.search.coding.noise_model == AC_COUNT_NOISE ? ac_sample_counts : ac_table_sample)(
+            &table, training->data, task.max_samples, task.search.seed, error) ||
         !ac_prepare_table(training, AC_NORMALIZE_NONE, &table, &normalizer, file, error))
         return false;
     /* The default number of atoms is no setting of this run. */
