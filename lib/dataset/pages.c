@@ -42,22 +42,40 @@ static void append_page_key(ac_buffer *key, const char *path, size_t page, size_
                      path + stem);
 }
 
-static bool next_page(page_reader *reader, ac_record *record, ac_error *error) {
-    const char *path = ac_buffer_text(&reader->file.key);
-    size_t pages = ac_tiff_contents_of(reader->stack).pages;
+static bool hold_pixels(page_reader *reader, ac_image_metadata *metadata, ac_record *record,
+                        ac_error *error) {
     ac_image *page = &reader->page;
-    AC_IMAGE_METADATA metadata = {0};
-    if (!ac_tiff_read_page(reader->stack, reader->next_page, page, &metadata, error) ||
-        !ac_record_resize(record, 1, ac_image_values(page), error))
-        return ac_fail_in(error, "%s", ac_input_name(path));
-    ac_image_resolve_alpha(page, &metadata);
+    if (!ac_record_resize(record, 1, ac_image_values(page), error))
+        return false;
+    ac_image_resolve_alpha(page, metadata);
     if (page->lost_transparency && !reader->has_warned_of_alpha)
-        ac_warn("%s has transparent pixels, whose stored colours are used", ac_input_name(path));
+        ac_warn("%s has transparent pixels, whose stored colours are used",
+                ac_input_name(ac_buffer_text(&reader->file.key)));
     reader->has_warned_of_alpha |= page->lost_transparency;
     memcpy(record->values, page->pixels, record->cols * sizeof *page->pixels);
     record->width = (uint32_t)page->width;
     record->height = (uint32_t)page->height;
     record->units = (ac_signal_units){.white = (uint32_t)page->white};
+    return true;
+}
+
+/* A damaged page carries its error in `file_bytes`, so that it fails in ac_image_of_page(), where
+ * image.skip_bad applies. */
+static bool hold_error(const ac_error *damage, ac_record *record, ac_error *error) {
+    ac_buffer_printf(&record->file_bytes, "%s", damage->message);
+    return ac_buffer_check(&record->file_bytes, error) && ac_record_resize(record, 1, 1, error);
+}
+
+static bool next_page(page_reader *reader, ac_record *record, ac_error *error) {
+    const char *path = ac_buffer_text(&reader->file.key);
+    size_t pages = ac_tiff_contents_of(reader->stack).pages;
+    AC_IMAGE_METADATA metadata = {0};
+    ac_error damage;
+    bool ok = ac_tiff_read_page(reader->stack, reader->next_page, &reader->page, &metadata, &damage)
+                  ? hold_pixels(reader, &metadata, record, error)
+                  : hold_error(&damage, record, error);
+    if (!ok)
+        return false;
     append_page_key(&record->key, strcmp(path, "-") == 0 ? "stack" : path, reader->next_page,
                     pages);
     if (++reader->next_page == pages)
@@ -104,6 +122,8 @@ ac_reader *ac_pages_open(ac_reader *files, ac_error *error) {
 }
 
 bool ac_image_of_page(const ac_record *page, size_t channels, ac_image *image, ac_error *error) {
+    if (page->file_bytes.size)
+        return ac_fail(error, AC_BAD_DATA, "%s", page->file_bytes.data);
     if (!ac_image_allocate(image, page->width, page->height,
                            page->cols / page->width / page->height, error))
         return false;

@@ -234,6 +234,7 @@ static bool decode_page(ac_tiff *tiff, size_t page, ac_image *image, ac_image_me
     if (!TIFFSetSubDirectory(handle->tiff, tiff->directories[tiff->page_distance ? 0 : page]))
         return ac_fail_tiff(handle, error);
     handle->complaint[0] = '\0';
+    handle->is_cut = handle->has_bad_pixels = false;
     handle->shift = page * tiff->page_distance;
     bool ok = ac_tiff_decode_page(handle, tiff->is_imagej, image, metadata, error);
     handle->shift = 0;

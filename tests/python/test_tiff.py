@@ -205,6 +205,17 @@ def test_the_other_tools_take_each_page_as_an_image(tool):
     assert_same(tifffile.imread("pages/stacks/b/cells-page4.tif"), stacks[1, 3])
 
 
+def test_a_damaged_page_is_named_and_can_be_skipped(tool):
+    tifffile.imwrite("in.tif", values(STACK), compression="zlib")
+    with open("in.tif", "r+b") as file:
+        file.seek(tifffile.TiffFile("in.tif").pages[2].dataoffsets[0])
+        file.write(bytes(20))
+    assert "page 3: corrupt" in copy(tool, status=1)
+    assert "page 3: corrupt" in tool("ac-patches", "in.tif", "-o", "p.acs", status=1)
+    report = tool("ac-patches", "in.tif", "-o", "p.acs", image__skip_bad=True)
+    assert (report["samples"], report["skipped"]) == (4, 1)
+
+
 def test_previews_and_stale_descriptions_get_a_warning(tool):
     with tifffile.TiffWriter("in.tif") as file:
         file.write(values(GREY))
