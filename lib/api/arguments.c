@@ -72,8 +72,9 @@ static bool start_config(ac_config *config, ac_error *error) {
     pthread_mutex_lock(&lock);
     bool ok = defaults.presets || ac_config_init(&defaults, ac_all_sections(), error);
     if (ok)
-        *config = (ac_config){defaults.schema, json_incref(defaults.presets), json_object(),
-                              json_object(), .overrides = json_object()};
+        *config =
+            (ac_config){defaults.schema, json_incref(defaults.presets), json_object(),
+                        json_object(),   .overrides = json_object(),    .warned = json_object()};
     else
         ac_config_free(&defaults);
     pthread_mutex_unlock(&lock);

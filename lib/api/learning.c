@@ -17,6 +17,7 @@ static bool learn(ac_matrix samples, const char *settings, const float *start, c
         !ac_config_override(&config, "dictionary.atoms", count, NULL, error) ||
         !ac_config_override(&config, "dictionary.init", "null", NULL, error))
         return false;
+    ac_warn_of_unused_learning_keys(&config);
     ac_learning_task task = ac_read_learning_task(&config);
     task.samples = samples;
     task.start = ac_api_view(start, start ? atoms.rows : 0, atoms.cols);

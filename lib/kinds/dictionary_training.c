@@ -2,10 +2,12 @@
 
 #include "base/log.h"
 #include "base/progress.h"
+#include "dataset/side_table.h"
 #include "dataset/split.h"
 #include "diversity/coherence.h"
 #include "kinds/dictionary_weights.h"
 #include "learning/learn.h"
+#include "model/atom_names.h"
 #include "model/input.h"
 #include "model/model.h"
 #include "model/training.h"
@@ -27,8 +29,10 @@ static bool load_start(const ac_training *training, ac_learning_task *task, ac_m
     AC_SCOPED(ac_config_free) ac_config own_config = {0};
     const char *path = task->dictionary.init;
     const ac_model_kind *const same_kind[] = {training->kind, NULL};
+    ac_read_options table = ac_atom_table_options(training->config);
+    table.reference = &training->data->header;
     if (!ac_config_init(&own_config, training->config->schema, error) ||
-        !ac_model_load(start, path, same_kind, &own_config, error))
+        !ac_model_load_with(start, path, same_kind, &own_config, &table, error))
         return ac_fail_in(error, "dictionary.init");
     if (!ac_require_compatible(&training->data->header, &start->input, training->force, error) ||
         !ac_tensors_get_matrix(&start->file.tensors, AC_ATOMS_NAME, &start->arena, &task->start,
@@ -76,8 +80,10 @@ static bool store_metadata(const ac_learning_task *task, const ac_model *start, 
     AC_STRINGS names = {0};
     if (!ac_strings_add(&names, AC_ATOMS_NAME, error))
         return false;
-    if (task->dictionary.init)
+    if (task->dictionary.init) {
         ac_store_hash(file, "dictionary.init", start->file.checksum);
+        ac_copy_atom_names(start, file);
+    }
     ac_config_put(json_object_get(file->metadata, "config"), "dictionary.atoms",
                   json_integer((json_int_t)task->dictionary.atoms));
     ac_store_constraints(file, &task->diversity, &names);
@@ -140,6 +146,7 @@ bool ac_train_dictionary(const ac_training *training, ac_model_file *file,
         !ac_read_weights(&task.coding, &arena, error) ||
         !ac_dictionary_check(&task.dictionary, &task.coding, error))
         return false;
+    ac_warn_of_unused_learning_keys(training->config);
     if (header->cols == 1)
         ac_warn("each row is a single value, so each atom will be one too; to learn from a long "
                 "signal, cut it into windows with ac-patches");

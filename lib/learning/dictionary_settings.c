@@ -22,8 +22,16 @@ static const ac_field fields[] = {
              "of a sample"},
     {"dictionary.nonnegative", AC_BOOLEAN_FIELD, AT(nonnegative), "false",
      .help = "Whether the atoms' entries are kept at or above zero"},
+    {"dictionary.repair", AC_BOOLEAN_FIELD, AT(repair), "true", .former = "false",
+     .help = "Whether duplicate and useless atoms move to what is still unexplained, where that "
+             "lowers the objective"},
     {"dictionary.init", AC_PATH_FIELD, AT(init),
-     .help = "A dictionary or matrix to start from. Unset: random samples"},
+     .help = "A dictionary or matrix to start from. Unset: see dictionary.start"},
+    {"dictionary.start", AC_CHOICE_FIELD, AT(start), "auto", .former = "samples",
+     .choices = AC_WORDS("auto", "samples"),
+     .help = "How the first atoms are made. auto takes random samples too, except that "
+             "non-negative atoms with non-negative codes start from the SVD, if there are no more "
+             "of them than values in a row"},
 };
 const ac_section ac_dictionary_section = AC_SECTION(fields);
 

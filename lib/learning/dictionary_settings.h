@@ -7,13 +7,15 @@
 #include "linalg/matrix.h"
 
 typedef enum { AC_NORM_UNIT, AC_NORM_PENALIZED } ac_atom_norm;
+typedef enum { AC_START_AUTO, AC_START_SAMPLES } ac_start_method;
 
 typedef struct {
     size_t atoms, steps, batch, samples;
     ac_atom_norm norm;
     double lambda2;
     const char *init;
-    bool nonnegative;
+    ac_start_method start;
+    bool nonnegative, repair;
 } ac_dictionary_settings;
 
 extern const ac_section ac_dictionary_section;

@@ -72,8 +72,11 @@ bool ac_learning_run_finish(ac_learning_run *run, ac_matrix atoms, ac_learning_r
     if (!ac_learner_atoms(run->learner, atoms, error) ||
         (result && !ac_learning_run_score(run, atoms, &result->last, error)))
         return false;
-    if (!run->task->is_quiet)
+    if (!run->task->is_quiet) {
         ac_learner_warn_of_codes(run->learner);
+        if (run->steps_done && !ac_learner_warn_of_near_copies(run->learner, atoms, error))
+            return false;
+    }
     if (result) {
         ac_learner_totals totals = ac_learner_get_totals(run->learner);
         result->unconverged = totals.unconverged;

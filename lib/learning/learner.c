@@ -9,12 +9,15 @@
  * it lowers that loss, as in the EM algorithm. */
 #include "learning/learner.h"
 
+#include "base/log.h"
 #include "coding/coder.h"
 #include "diversity/constraint.h"
 #include "diversity/penalty.h"
 #include "diversity/separate.h"
 #include "diversity/separate_nonnegative.h"
 #include "learning/first_atoms.h"
+#include "learning/repair.h"
+#include "learning/repair_schedule.h"
 #include "learning/surrogate.h"
 #include "linalg/vector.h"
 
@@ -23,6 +26,9 @@
 
 /* Step t keeps (1 - 1/t) to this power of the earlier statistics. */
 #define FORGETTING 6.0
+
+/* Atoms with at least this |cos| are near-copies. */
+#define NEAR_COPY 0.98
 
 /* An atom is dead after DEAD_AFTER x (the number of atoms) consecutive samples without it. */
 enum { DEAD_AFTER = 8 };
@@ -37,6 +43,7 @@ struct ac_learner {
     ac_csr codes;
     ac_learner_totals totals;
     bool is_settled;
+    ac_repair_schedule repairs;
     float *unused_for; /* samples since each atom was last in a code */
     float *residual;
     float *filled, *errors; /* scratch that grows with the batch */
@@ -66,6 +73,8 @@ static bool allocate(ac_learner *learner, size_t cols, ac_error *error) {
     learner->surrogate = ac_surrogate_new(arena, atom_count, cols);
     learner->unused_for = AC_NEW(arena, float, atom_count);
     learner->residual = AC_NEW(arena, float, cols);
+    if (task->dictionary.repair && atom_count > 1)
+        learner->repairs = ac_repair_schedule_new(arena, atom_count, cols);
     if (!ac_arena_check(arena, error) ||
         !ac_constraint_init(&learner->constraint, &task->diversity, atom_count, cols, error))
         return false;
@@ -84,6 +93,7 @@ ac_learner *ac_learner_new(const ac_learning_task *task, size_t cols, ac_error *
     }
     learner->task =
         (ac_learning_task){task->dictionary, task->coding, task->diversity, .seed = task->seed};
+    learner->task.dictionary.repair &= !task->is_quiet && ac_can_repair(&task->coding);
     learner->tau = ac_tau_for(&task->diversity, AC_ATOMS_NAME);
     if (!allocate(learner, cols, error))
         ac_learner_free(&learner);
@@ -177,6 +187,26 @@ static bool replace_dead_atoms(ac_learner *learner, ac_matrix batch, ac_error *e
     return true;
 }
 
+/* Moves atoms, if the batch completes the rows for a trial. */
+static bool repair(ac_learner *learner, ac_matrix batch, ac_error *error) {
+    ac_learner_totals *totals = &learner->totals;
+    if (!ac_repair_schedule_collect(&learner->repairs, batch, totals->rows))
+        return true;
+    AC_SCRATCH arena = {0};
+    ac_atom_moves moves;
+    ac_surrogate_compose(&learner->surrogate);
+    if (!ac_find_atom_moves(
+            &learner->task, &learner->surrogate, learner->coder, learner->repairs.block,
+            ac_random_for(learner->task.seed, "repair", totals->steps), &arena, &moves, error))
+        return false;
+    for (size_t m = 0; m < moves.directions.rows; m++) {
+        ac_surrogate_withdraw(&learner->surrogate, moves.atoms[m]);
+        replace_atom(learner, moves.atoms[m], ac_row(moves.directions, m));
+    }
+    ac_repair_schedule_advance(&learner->repairs, moves.directions.rows, totals->rows + batch.rows);
+    return true;
+}
+
 /* Minimizes over the atoms. A penalty enters by its gradient, with a proximal term as stiff as the
  * penalty to keep the step stable. */
 static bool update_atoms(ac_learner *learner, ac_error *error) {
@@ -214,17 +244,19 @@ static bool constrain_atoms(ac_learner *learner, ac_error *error) {
 
 bool ac_learner_update(ac_learner *learner, ac_matrix batch, ac_error *error) {
     ac_surrogate *surrogate = &learner->surrogate;
+    ac_matrix filled = batch;
     ac_coder_set_atoms(learner->coder, surrogate->atoms);
     if (!ac_coder_encode_parallel(learner->coder, batch, &learner->codes, error) ||
-        !fill_in_batch(learner, &batch, error))
+        !fill_in_batch(learner, &filled, error))
         return false;
     /* The limit of keeping (1 - 1/t)^p of a sum and dividing by its total weight. Time is counted
      * in batches of this size, so that a short batch gets a small share. */
     double time = (double)learner->totals.rows / (double)batch.rows;
-    ac_surrogate_absorb(surrogate, batch, &learner->codes,
+    ac_surrogate_absorb(surrogate, filled, &learner->codes,
                         (FORGETTING + 1) / (FORGETTING + 1 + time));
     if (!update_atoms(learner, error) ||
-        (!learner->is_settled && !replace_dead_atoms(learner, batch, error)) ||
+        (!learner->is_settled &&
+         (!replace_dead_atoms(learner, filled, error) || !repair(learner, batch, error))) ||
         !constrain_atoms(learner, error))
         return false;
     learner->totals.steps++;
@@ -247,6 +279,7 @@ bool ac_learner_atoms(const ac_learner *learner, ac_matrix atoms, ac_error *erro
 
 ac_learner_totals ac_learner_get_totals(const ac_learner *learner) {
     ac_learner_totals totals = learner->totals;
+    totals.moved_atoms = (size_t)learner->repairs.moved;
     totals.unconverged = ac_coder_totals(learner->coder).unconverged;
     return totals;
 }
@@ -254,6 +287,8 @@ ac_learner_totals ac_learner_get_totals(const ac_learner *learner) {
 bool ac_learner_score(ac_learner *learner, ac_matrix atoms, ac_matrix rows,
                       ac_learning_progress *progress, ac_error *error) {
     *progress = (ac_learning_progress){.steps = learner->totals.steps,
+                                       .repairs = learner->task.dictionary.repair,
+                                       .moved_atoms = (size_t)learner->repairs.moved,
                                        .has_penalty = learner->penalty.units.rows > 0};
     ac_coder_set_atoms(learner->coder, atoms);
     if (!ac_coder_encode_parallel(learner->coder, rows, &learner->codes, error) ||
@@ -279,6 +314,8 @@ void ac_report_learning_progress(const ac_learning_progress *progress, json_t *r
         ac_json_set_number(report, "penalty", progress->penalty);
     ac_json_set_number(report, "coherence", progress->angles.coherence);
     ac_json_set_count(report, "tight_pairs", progress->angles.tight_pairs);
+    if (progress->repairs)
+        ac_json_set_count(report, "moved_atoms", progress->moved_atoms);
 }
 
 void ac_learner_warn_of_tiny_lambda(const ac_learner *learner) {
@@ -287,6 +324,25 @@ void ac_learner_warn_of_tiny_lambda(const ac_learner *learner) {
 
 void ac_learner_warn_of_codes(const ac_learner *learner) {
     ac_coder_warn(learner->coder);
+}
+
+bool ac_learner_warn_of_near_copies(const ac_learner *learner, ac_matrix atoms, ac_error *error) {
+    /* Many atoms in few dimensions cannot avoid each other. */
+    ac_angles angles;
+    if (learner->tau <= NEAR_COPY ||
+        ac_cosine_of_nearest(0.1 / (double)atoms.rows, atoms.rows, atoms.cols) > NEAR_COPY)
+        return true;
+    if (!ac_measure_angles(atoms, NEAR_COPY + AC_TIGHT_MARGIN, &angles, error))
+        return false;
+    bool can_start_repair =
+        !learner->task.dictionary.repair && ac_can_repair(&learner->task.coding);
+    if (angles.tight_pairs)
+        ac_warn("%zu %s near-copies, with |cos| of up to %.4f, so the data may need fewer atoms; "
+                "lower dictionary.atoms%s, or keep atoms apart with diversity.tau",
+                angles.tight_pairs,
+                angles.tight_pairs == 1 ? "pair of atoms are" : "pairs of atoms are",
+                angles.coherence, can_start_repair ? ", set dictionary.repair=true" : "");
+    return true;
 }
 
 static bool transfer(ac_learner *learner, ac_tensors *save_to, const ac_tensors *restore_from,
@@ -301,6 +357,8 @@ static bool transfer(ac_learner *learner, ac_tensors *save_to, const ac_tensors 
         {"unused_for", {learner->unused_for, count, 1}},
     };
     return ac_transfer_state(parts, AC_COUNT(parts), NULL, save_to, restore_from, error) &&
+           ac_repair_schedule_transfer(&learner->repairs, learner->totals.rows, save_to,
+                                       restore_from, error) &&
            ac_transfer_flag(&learner->totals.reached_tau, "tau_bound", NULL, save_to, restore_from,
                             error);
 }

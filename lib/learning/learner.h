@@ -35,6 +35,7 @@ bool ac_learner_atoms(const ac_learner *learner, ac_matrix atoms, ac_error *erro
 /* What the learner has done. */
 typedef struct {
     size_t steps, rows;
+    size_t moved_atoms; /* by dictionary.repair */
     size_t unconverged; /* codes, since it was made or restored */
     bool reached_tau;   /* some pair of atoms did, at some time */
 } ac_learner_totals;
@@ -49,6 +50,8 @@ typedef struct {
     bool has_penalty;
     double penalty;
     ac_angles angles;
+    bool repairs; /* dictionary.repair is on */
+    size_t moved_atoms;
 } ac_learning_progress;
 
 /* Scores `atoms`, which come from either function above, on one or more rows. */
@@ -61,6 +64,9 @@ void ac_report_learning_progress(const ac_learning_progress *progress, json_t *r
 /* Warns about the codes so far: a tiny lambda; and unconverged codes, or none but zeros. */
 void ac_learner_warn_of_tiny_lambda(const ac_learner *learner);
 void ac_learner_warn_of_codes(const ac_learner *learner);
+
+/* Warns if two of the finished atoms point almost the same way. */
+bool ac_learner_warn_of_near_copies(const ac_learner *learner, ac_matrix atoms, ac_error *error);
 
 /* Adds tensors that borrow the learner's state. The caller stores `steps` and `rows` of the totals,
  * and gives them back on restoring. A restored learner goes on bit for bit. */

@@ -1,9 +1,13 @@
 #include "learning/learning_task.h"
 
+#include "base/log.h"
 #include "base/memory_limit.h"
 #include "coding/coding_settings.h"
+#include "coding/unused_keys.h"
 #include "diversity/penalty.h"
 #include "learning/code_products.h"
+#include "learning/repair.h"
+#include "learning/repair_schedule.h"
 
 ac_learning_task ac_read_learning_task(const ac_config *config) {
     ac_learning_task task = {.seed = ac_config_seed(config)};
@@ -26,11 +30,25 @@ bool ac_check_learning_task(const ac_learning_task *task, ac_error *error) {
     return task->dictionary.init || ac_dictionary_check(&task->dictionary, &task->coding, error);
 }
 
+void ac_warn_of_unused_learning_keys(const ac_config *config) {
+    ac_warn_of_unused_coding_keys(config, NULL);
+    ac_learning_task task = ac_read_learning_task(config);
+    if (ac_config_is_set(config, "dictionary.repair") && task.dictionary.repair &&
+        !ac_can_repair(&task.coding))
+        ac_warn("dictionary.repair has no effect on greedy codes that stop at coding.error or at "
+                "the noise; learn with the lasso, or with coding.k alone");
+    if (task.diversity.every > 1)
+        ac_warn(
+            "diversity.every is for networks; dictionary learning applies the cap on every step");
+}
+
 bool ac_require_learning_memory(const ac_learning_task *task, size_t rows, size_t cols,
                                 ac_error *error) {
     /* The surrogate, the coder and the constraint hold this many arrays of the atoms' shape. */
     enum { ATOM_ARRAYS = 8 };
     size_t atoms = task->dictionary.atoms;
+    if (task->dictionary.repair) /* its block, and the residuals of three quarters of that */
+        rows += 2 * ac_repair_block_rows(atoms);
     size_t squares = (atoms <= AC_MAX_GRAM_ATOMS) + ac_has_row_penalty(&task->diversity);
     size_t values = (squares * atoms + ac_code_products_width(atoms)) * atoms +
                     (ATOM_ARRAYS * atoms + rows) * cols;

@@ -21,7 +21,6 @@ ac_surrogate ac_surrogate_new(ac_arena *arena, size_t atom_count, size_t cols) {
 
 AC_INLINE void absorb_body(ac_surrogate *surrogate, ac_matrix samples, const ac_csr *codes,
                            double share) {
-
     ac_scale(surrogate->sample_products.data, (float)(1 - share),
              ac_matrix_size(surrogate->sample_products));
     float weight = (float)(share / (double)samples.rows);
@@ -103,6 +102,14 @@ AC_VECTORIZED(update,
 void ac_surrogate_update(ac_surrogate *surrogate, const ac_dictionary_settings *settings,
                          ac_matrix pull) {
     update(surrogate, settings, pull);
+}
+
+void ac_surrogate_withdraw(ac_surrogate *surrogate, size_t atom) {
+    ac_matrix atoms = surrogate->atoms;
+    for (size_t j = 0; j < atoms.rows; j++)
+        ac_add_scaled(ac_row(surrogate->sample_products, j),
+                      -ac_code_product(&surrogate->code_products, j, atom), ac_row(atoms, atom),
+                      atoms.cols);
 }
 
 void ac_surrogate_reseed(ac_surrogate *surrogate, size_t atom, const float *direction,

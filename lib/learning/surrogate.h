@@ -29,6 +29,10 @@ double ac_surrogate_curvature(const ac_surrogate *surrogate);
 void ac_surrogate_update(ac_surrogate *surrogate, const ac_dictionary_settings *settings,
                          ac_matrix pull);
 
+/* Takes an atom's part out of the other atoms' rows of B. Call it before reseeding an atom that is
+ * in use, or the others would move to explain that part. */
+void ac_surrogate_withdraw(ac_surrogate *surrogate, size_t atom);
+
 /* Gives an atom a new direction, and forgets its statistics. */
 void ac_surrogate_reseed(ac_surrogate *surrogate, size_t atom, const float *direction,
                          float length);

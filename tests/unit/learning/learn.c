@@ -1,6 +1,7 @@
 #include "learning/learn.h"
+#include "code_level.h"
 #include "coding/coding_settings.h"
-#include "linalg/cpu.h"
+#include "learning/planted.h"
 #include "support.h"
 
 /* If a test sets these, the atoms start there. */
@@ -16,28 +17,6 @@ static double learn(const char *yaml, ac_matrix samples, ac_matrix *atoms) {
     OK(ac_learn_atoms(&task, *atoms, &result, &failure));
     ck_assert_double_le(plain_coherence(*atoms), task.diversity.tau + 1e-6);
     return result.last.objective;
-}
-
-static ac_matrix mixtures(ac_matrix atoms, size_t count, size_t nonzeros) {
-    ac_matrix samples = ac_matrix_new(&pool, count, atoms.cols);
-    for (size_t i = 0; i < count * nonzeros; i++) {
-        const float *atom = ac_row(atoms, ac_random_below(&rng, atoms.rows));
-        double weight = ac_random_normal(&rng);
-        for (size_t k = 0; k < atoms.cols; k++)
-            ac_row(samples, i / nonzeros)[k] += (float)(weight * atom[k]);
-    }
-    return samples;
-}
-
-static size_t count_recovered(ac_matrix planted, ac_matrix atoms) {
-    size_t found = 0;
-    for (size_t i = 0; i < planted.rows; i++) {
-        double best = 0;
-        for (size_t j = 0; j < atoms.rows; j++)
-            best = fmax(best, fabs(plain_cosine(ac_row(planted, i), ac_row(atoms, j), atoms.cols)));
-        found += best > 0.99;
-    }
-    return found;
 }
 
 REPEATED_TEST(a_planted_dictionary_is_recovered, 7) {
@@ -121,7 +100,7 @@ static ac_matrix crowded_samples(void) {
 }
 
 REPEATED_TEST(tight_pairs_all_pairs_and_dual_reach_the_same_objective, AC_CODE_LEVELS) {
-    ac_limit_code(round);
+    use_code_level(round);
     rng = ac_random_for(0, "one problem", 0);
     ac_matrix samples = crowded_samples();
     ac_matrix atoms;
