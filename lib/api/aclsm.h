@@ -171,6 +171,21 @@ size_t aclsm_unconverged(const aclsm_coder *coder);
 /* NULL is allowed. */
 void aclsm_coder_free(aclsm_coder *coder);
 
+typedef struct {
+    double noise;         /* the root mean square of the noise that was removed, or 0 */
+    char noise_model[16]; /* "white", "poisson", "correlated" or "none" */
+    int noise_estimated;  /* 0 if it was given, or was left in because values are missing */
+    size_t missing;       /* the values that were filled in */
+} aclsm_restoration;
+
+/* Removes the noise from a picture, a stack of them or a sound, in place, and fills in every NaN,
+ * as ac-restore does. `values` is a row-major array of `rank` axes with the given `sizes`. `known`
+ * is NULL, or has a byte for each value that is 0 where it is missing. `rate` is the samples per
+ * second of a sound, or 0. It reads `seed`, `diversity.tau` and the section `restore`, whose `axes`
+ * names the axes. `found` may be NULL. A failure may leave the values partly changed. */
+int aclsm_restore(float *values, size_t rank, const size_t *sizes, const unsigned char *known,
+                  size_t rate, const char *settings, aclsm_restoration *found, aclsm_error *error);
+
 #ifdef __cplusplus
 }
 #endif
