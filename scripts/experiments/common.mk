@@ -21,8 +21,9 @@ RESULTS ?= docs/results
 BIN ?= build/bin
 THREADS ?= 1
 PYTHON ?= build/venv/bin/python
+TORCH_PYTHON ?= build/peers/bin/python
 RUNNER := $(HERE)/run
-export THREADS PYTHON
+export THREADS PYTHON TORCH_PYTHON
 export PATH := $(shell realpath -m "$(BIN)"):$(PATH)
 
 $(if $(filter full small,$(SCALE)),,$(error SCALE is full or small, not $(SCALE)))

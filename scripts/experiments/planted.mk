@@ -1,12 +1,26 @@
-# Does the constraint help learning to find the atoms that made the data? Each regime changes one thing
-# from the defaults of synthetic/problems.py, and each repeat plants other atoms.
+# Which learners find the atoms that made the data? A regime changes the defaults of
+# synthetic/problems.py, and each repeat plants other atoms.
 DATASET := planted
 REPEATS ?= $(shell seq $(call by_scale,30,10))
 include scripts/experiments/common.mk
 
-LEARNING := $(call vary,coding.method,omp lasso)
-CHANGES := $(call vary,planted.samples,1000 16000) planted.noise@0.5 planted.weights@gaussian planted.skew@1
-CANDIDATES := $(call cross,$(LEARNING),$(PLAIN) $(call taus,0.9 0.8 0.7 0.6 0.5 0.4 0.3) \
-	$(call cross,$(CHANGES),$(PLAIN) $(call taus,0.7 0.5 0.4 0.3)))
+STANDARD := planted.skew@0
+UNEVEN := planted.skew@1
+COMMON := planted.atoms@20+planted.dimensions@96+$(UNEVEN)
+TIED := planted.tied@32
+REGIMES := $(STANDARD) planted.samples@1000 planted.nonzeros@10 $(UNEVEN) $(UNEVEN)+planted.weights@gaussian \
+	$(UNEVEN)+planted.noise@0.5 $(COMMON) $(TIED)
 
-include $(HERE)/scan.mk
+OURS := $(call cross,$(call vary,dictionary.repair,false true),$(call taus,1 0.5))
+CANDIDATES := $(call cross,$(REGIMES),learner@discover $(call cross,coding.method@lasso,$(OURS))) \
+	$(call cross,$(STANDARD) $(UNEVEN),$(call cross,coding.method@omp,$(OURS)))
+
+# The other programs are slow, so they get fewer regimes and repeats.
+PEER_REPEATS ?= $(call by_scale,$(REPEATS),$(wordlist 1,3,$(REPEATS)))
+PEERS := $(call cross,$(STANDARD) $(UNEVEN) $(COMMON) $(TIED),$(call vary,learner,spams scikit-learn autoencoder))
+
+SCORED := $(call cross,$(CANDIDATES),$(repeats)) $(call cross,$(PEERS),$(call vary,repeat,$(PEER_REPEATS)))
+
+all: collect
+collect: $(call files,train,$(SCORED)) $(call files,test,$(SCORED))
+	$(collect)

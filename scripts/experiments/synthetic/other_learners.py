@@ -1,4 +1,4 @@
-"""SPAMS or scikit-learn learns a dictionary, with the settings of one of our configs."""
+"""SPAMS, scikit-learn or a PyTorch autoencoder learns a dictionary, with the settings of one of our configs."""
 
 import sys
 from pathlib import Path
@@ -9,6 +9,8 @@ import yaml
 from numpy.typing import NDArray
 
 Array = NDArray[np.float32]
+SCIKIT_LEARN_SAMPLES = 200_000
+AUTOENCODER_STEPS, AUTOENCODER_BATCH, AUTOENCODER_RATE = 4000, 256, 0.01
 
 
 def learn_by_spams(samples: Array, config: dict[str, Any]) -> Array:
@@ -31,20 +33,48 @@ def learn_by_spams(samples: Array, config: dict[str, Any]) -> Array:
 
 
 def learn_by_scikit_learn(samples: Array, config: dict[str, Any]) -> Array:
-    """It learns with the lasso only, and stops by its own rule."""
+    """It learns with the lasso only, and goes on far beyond its own rule for stopping."""
     from sklearn.decomposition import MiniBatchDictionaryLearning
 
     learner = MiniBatchDictionaryLearning(
         config["dictionary"]["atoms"],
         alpha=config["coding"]["lambda"],
         fit_algorithm="cd",
+        max_iter=SCIKIT_LEARN_SAMPLES // len(samples),
+        max_no_improvement=None,
+        tol=0,
         random_state=config["seed"],
     )
     return np.asarray(learner.fit(samples).components_)
 
 
+def learn_by_autoencoder(samples: Array, config: dict[str, Any]) -> Array:
+    """A top-k autoencoder (Makhzani and Frey 2013). The planted weights have both signs, so it keeps
+    the k features of the largest size."""
+    import torch
+    from torch.nn import functional
+
+    torch.manual_seed(config["seed"])
+    rows, k = torch.from_numpy(samples), config["coding"]["k"]
+    decoder = functional.normalize(torch.randn(config["dictionary"]["atoms"], rows.shape[1]))
+    encoder = decoder.clone().requires_grad_()
+    optimizer = torch.optim.Adam([encoder, decoder.requires_grad_()], AUTOENCODER_RATE)
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, AUTOENCODER_STEPS)
+    for _ in range(AUTOENCODER_STEPS):
+        batch = rows[torch.randint(len(rows), (AUTOENCODER_BATCH,))]
+        features = batch @ encoder.T
+        chosen = features.detach().abs().topk(k, sorted=False).indices
+        codes = torch.zeros_like(features).scatter(1, chosen, features.gather(1, chosen))
+        optimizer.zero_grad()
+        functional.mse_loss(codes @ decoder, batch).backward()
+        optimizer.step()
+        schedule.step()
+        decoder.detach().copy_(functional.normalize(decoder.detach()))
+    return np.asarray(decoder.detach().numpy())
+
+
 def main(learner: str, config: str, samples: str, output: str) -> None:
-    learn = {"spams": learn_by_spams, "scikit-learn": learn_by_scikit_learn}[learner]
+    learn = {"spams": learn_by_spams, "scikit-learn": learn_by_scikit_learn, "autoencoder": learn_by_autoencoder}[learner]
     np.save(output, learn(np.load(samples), yaml.safe_load(Path(config).read_text())))
 
 
