@@ -27,7 +27,7 @@ typedef struct {
 
 static void *new_solver(ac_arena *arena, const ac_coding_settings *settings, const ac_atoms *atoms,
                         bool by_gain, const ac_stepwise_rule *stepwise) {
-    size_t capacity = ac_min(stepwise && !settings->is_robust ? MOST_STEPWISE_ATOMS : settings->k,
+    size_t capacity = ac_min(stepwise ? MOST_STEPWISE_ATOMS : settings->k,
                              ac_min(atoms->units.rows, atoms->units.cols));
     pursuit_solver solver = {settings, stepwise, arena, capacity, .by_gain = by_gain};
     if (atoms->gram.rows) {

@@ -69,7 +69,7 @@ void ac_pursuit_pose(ac_pursuit *problem, const ac_atoms *atoms, double sample_l
     problem->stepwise = *rule;
     problem->stepwise.variance /= sample_length * sample_length;
     if (rule->robust_cols > 0)
-        problem->stepwise.robust_cols = (double)ac_observed_count(atoms);
+        problem->stepwise.robust_cols = ac_robust_cols(ac_observed_count(atoms));
     if (!ac_stepwise_begin(&problem->stepwise))
         problem->entries_left = 0;
 }

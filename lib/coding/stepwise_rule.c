@@ -42,7 +42,9 @@ bool ac_stepwise_note_entry(ac_stepwise_rule *rule, size_t atom, double squared_
     bool pays = rule->cost - cost > rule->prices[atom];
     rule->cost = cost;
     rule->misses = pays ? 0 : rule->misses + 1;
-    return rule->is_exhaustive || rule->misses < 2;
+    /* Among few values, atoms overlap so much that the first choices are often wrong. */
+    bool is_unexplained = rule->robust_cols == ac_robust_cols(0) && cost > rule->robust_cols;
+    return rule->is_exhaustive || is_unexplained || rule->misses < 2;
 }
 
 /* Of the atoms whose dropping lowers the cost, the place of the one that lowers it most, or
@@ -50,7 +52,8 @@ bool ac_stepwise_note_entry(ac_stepwise_rule *rule, size_t atom, double squared_
 AC_INLINE size_t least_useful(const ac_stepwise_rule *rule, const ac_active_set *code,
                               double squared_error, bool nonnegative) {
     double cost = cost_of(rule, squared_error);
-    double best_saving = 0;
+    bool is_too_long = rule->most_atoms && code->count > rule->most_atoms;
+    double best_saving = is_too_long ? -INFINITY : 0;
     size_t worst = SIZE_MAX;
     for (size_t i = 0; i < code->count; i++) {
         double weight = code->weights[i];
@@ -59,7 +62,7 @@ AC_INLINE size_t least_useful(const ac_stepwise_rule *rule, const ac_active_set 
         double rise = weight * weight / code->inverse[i * code->stride + i];
         double price = rule->prices[code->atoms[i]];
         /* The cost is concave, so its slope at the far end keeps most atoms without a logarithm. */
-        if (rule->robust_cols > 0 && rise > price * rule->variance &&
+        if (!is_too_long && rule->robust_cols > 0 && rise > price * rule->variance &&
             rule->robust_cols * rise > price * (squared_error + rise))
             continue;
         double saving = price - (cost_of(rule, squared_error + rise) - cost);

@@ -10,6 +10,7 @@ typedef struct {
     double variance;     /* of the noise in one value */
     double robust_cols;  /* the sample's values, if ac_residual_cost() is robust; else 0 */
     bool is_exhaustive;  /* the code grows to the NNLS solution before any atom is dropped */
+    size_t most_atoms;   /* that stay after dropping; 0 if there is no limit */
     double cost;         /* of the residual */
     int misses;          /* atoms in a row that did not pay */
 } ac_stepwise_rule;

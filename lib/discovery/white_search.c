@@ -102,7 +102,9 @@ static bool grow_until_idle(ac_white_fit *fit, ac_error *error) {
     size_t all_rows = fit->task->samples.rows;
     double least_cost = fit->cost;
     size_t most_atoms = fit->atoms.rows;
-    for (int round = 0, idle = 0; round < MOST_ROUNDS && idle < IDLE_ROUNDS; round++) {
+    /* Atoms from other rows have been through idle rounds already. */
+    int patience = fit->task->start.rows ? 1 : IDLE_ROUNDS;
+    for (int round = 0, idle = 0; round < MOST_ROUNDS && idle < patience; round++) {
         size_t survivors;
         if (!take_round(fit, true, &survivors, error))
             return false;
