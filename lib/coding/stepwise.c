@@ -37,7 +37,8 @@ static void *new_solver(ac_arena *arena, const ac_coding_settings *settings,
         return NULL;
     for (size_t j = 0; j < count; j++)
         prices[j] = price_of(settings, j, count);
-    *solver = (stepwise_solver){settings, .rule = {.prices = prices, .most_atoms = settings->is_robust ? settings->k : 0}};
+    *solver = (stepwise_solver){
+        settings, .rule = {.prices = prices, .most_atoms = settings->is_robust ? settings->k : 0}};
     solver->pursuit = ac_stepwise_pursuit_new(arena, settings, atoms, &solver->rule);
     return solver;
 }

@@ -84,11 +84,6 @@ static void warn_of_doubts(const ac_restarts *restarts, const ac_search_result *
                            const ac_discovery_summary *summary) {
     size_t atoms = summary->atoms;
     size_t cols = restarts->search.samples.cols;
-    if (restarts->repeated_rows)
-        ac_warn(
-            "%zu rows repeat others exactly and were left out, since copies of one sample would "
-            "pass for an atom; uses are counted in the other %zu",
-            restarts->repeated_rows, summary->samples);
     if (found->reached_limit)
         ac_warn(
             "growth reached its limit of %zu atoms, and more would have paid for themselves, so "
@@ -103,6 +98,9 @@ static void warn_of_doubts(const ac_restarts *restarts, const ac_search_result *
         ac_warn("the counts show no parts: the one atom is their mean, and the samples differ from "
                 "it only as noise of dispersion %.3g would",
                 summary->noise);
+    if (summary->noise_model == AC_WHITE_NOISE && atoms == 1 && summary->mean_nonzeros > 0.9 &&
+        restarts->search.atoms == 0)
+        ac_warn("the data shows no parts: nearly every row is a multiple of one atom, plus noise");
     if (found->tied_atoms)
         ac_warn("%zu atoms hardly ever appear without one other atom, so the data cannot tell them "
                 "from their mixtures with it",
@@ -128,6 +126,11 @@ bool ac_conclude_discovery(const ac_restarts *restarts, ac_arena *arena, ac_disc
     size_t best = best_restart(restarts);
     const ac_search_result *found = &restarts->items[best].found;
     size_t count = found->atoms.rows;
+    if (restarts->repeated_rows)
+        ac_warn(
+            "%zu rows repeat others exactly and were left out, since copies of one sample would "
+            "pass for an atom; uses are counted in the other %zu",
+            restarts->repeated_rows, search->samples.rows);
     if (count == 0)
         return ac_fail(
             error, AC_BAD_DATA,

@@ -5,6 +5,7 @@
 #include "coding/coding_settings.h"
 #include "coding/unused_keys.h"
 #include "features/pool.h"
+#include "kinds/dictionary_candidates.h"
 #include "kinds/dictionary_decoding.h"
 #include "kinds/dictionary_training.h"
 #include "kinds/dictionary_weights.h"
@@ -20,6 +21,7 @@ typedef struct {
     ac_coding_settings settings;
     ac_matrix atoms;
     ac_coder *coder;
+    ac_named_candidates candidates;
     const float *deviations; /* by which the columns were divided; may be NULL */
     ac_matrix residuals;     /* a row for each thread */
 } coding_stage;
@@ -29,8 +31,10 @@ static bool encode(ac_stage *base, int thread, const ac_record *in, ac_record *o
     out->rows = in->rows;
     out->cols = base->header.cols;
     out->sparse = true;
-    return ac_coder_encode(((coding_stage *)base)->coder, thread, ac_record_matrix(in),
-                           in->first_row, &out->csr, error) &&
+    coding_stage *stage = (coding_stage *)base;
+    return ac_place_candidates(&stage->candidates, in, error) &&
+           ac_coder_encode(stage->coder, thread, ac_record_matrix(in), in->first_row, &out->csr,
+                           error) &&
            ac_record_copy_tags(out, in, error);
 }
 
@@ -55,7 +59,8 @@ static double decoded_squared_error(const coding_stage *stage, const ac_record *
 static bool measure(ac_stage *base, int thread, const ac_record *in, ac_record *out,
                     ac_error *error) {
     coding_stage *stage = (coding_stage *)base;
-    if (!ac_coder_encode(stage->coder, thread, ac_record_matrix(in), in->first_row, &out->csr,
+    if (!ac_place_candidates(&stage->candidates, in, error) ||
+        !ac_coder_encode(stage->coder, thread, ac_record_matrix(in), in->first_row, &out->csr,
                          error) ||
         !ac_record_resize(out, 1, sizeof(error_sums) / sizeof(float), error))
         return false;
@@ -76,8 +81,10 @@ static bool measure(ac_stage *base, int thread, const ac_record *in, ac_record *
 }
 
 static bool check_weights(ac_stage *base, ac_error *error) {
-    const ac_coder *coder = ((coding_stage *)base)->coder;
-    return ac_coder_check_weights(coder, ac_coder_totals(coder).samples, error);
+    const coding_stage *stage = (coding_stage *)base;
+    /* A file that names its samples may have more than the data. */
+    return stage->candidates.in_file.rows ||
+           ac_coder_check_weights(stage->coder, ac_coder_totals(stage->coder).samples, error);
 }
 
 static void warn_about_codes(ac_stage *base) {
@@ -126,7 +133,11 @@ static coding_stage *add_coding_stage(ac_model *model, ac_chain *chain, ac_error
     ac_coding_settings settings = {0};
     ac_matrix atoms;
     ac_config_read(model->config, &ac_coding_section, &settings);
+    ac_named_candidates candidates = {0};
+    bool has_names = ac_chain_header(chain)->has_row_names;
     if (!ac_get_atoms(model, &atoms, error) ||
+        !ac_read_candidates(model, &settings, has_names ? &candidates : NULL, &model->arena,
+                            error) ||
         !ac_weights_for_model(model, &settings, &model->arena, error))
         return NULL;
     ac_warn_of_unused_coding_keys(model->config, NULL);
@@ -154,6 +165,7 @@ static coding_stage *add_coding_stage(ac_model *model, ac_chain *chain, ac_error
         return NULL;
     stage->settings = settings;
     stage->atoms = atoms;
+    stage->candidates = candidates;
     stage->deviations = model->normalizer.scale;
     stage->residuals = ac_matrix_new(&stage->base.arena, (size_t)ac_threads(),
                                      atoms.cols + 16); /* a cache line apart */
