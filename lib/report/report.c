@@ -99,6 +99,10 @@ bool ac_write_report(const ac_report_request *request, json_t *summary, ac_error
     survey.keeps_top_values = keeps_sample_pictures(picture, atoms);
     if (!survey_samples(request, &survey, summary, error))
         return false;
+    /* The coder may have estimated the noise's level. */
+    const char *level = ac_noise_level_name(&coding);
+    if (json_object_get(summary, level))
+        json_object_set(coding_json, level, json_object_get(summary, level));
 
     AC_SCRATCH arena = {0};
     ac_findings findings = {.dictionary_name = request->dictionary_name,

@@ -111,6 +111,28 @@ def test_every_number_follows_from_the_codes_of_ac_encode(tool):
     assert data["atoms"][11]["match"] == {"index": 3, "cosine": -1}
 
 
+def test_the_worst_sample_of_counts_is_neither_the_smallest_nor_the_largest(tool):
+    random = np.random.default_rng(1)
+    atoms = random.dirichlet(np.full(40, 0.5), 4)
+    means = random.dirichlet(np.ones(3), 200) @ atoms[:3] * np.geomspace(3, 1e6, 200)[:, None]
+    means[90] += 0.5 * means[90].sum() * atoms[3]
+    x = random.poisson(means * random.gamma(400, 1 / 400, means.shape))
+    x[5] = 0
+    np.save("atoms", atoms[:3])
+    np.save("x", x)
+    tool("ac-encode", "-m", "atoms.npy", "x.npy", "-o", "codes.npy", **COUNTS)
+    summary = tool("ac-report", "-m", "atoms.npy", "x.npy", "-o", "report.html", **COUNTS)
+    worst = page_data()["worst"][0]
+    assert (worst["index"], worst["total"], summary["badly_fitted"]) == (90, x[90].sum(), 1)
+
+    fit = np.load("codes.npy")[90] @ atoms[:3]
+    counts = np.arange(3000)[:, None]
+    deviations = (abs(counts - fit) * stats.poisson.pmf(counts, fit)).sum(axis=0)
+    chance = deviations.sum() + 2 * np.sqrt((fit - deviations**2).sum())
+    expected = (abs(x[90] - fit).sum() - chance) / (x[90] + fit).sum()
+    assert worst["misfit"] == pytest.approx(expected, rel=0.005)
+
+
 def test_tables_are_matched_by_name_in_either_layout(tool):
     atoms = np.random.default_rng(2).random((3, 6)) ** 3
     x = mixtures(30, atoms)

@@ -44,12 +44,16 @@ function frame(left, top, width, height, slots, values) {
   };
 }
 
+function tickLabel(value) {
+  return Math.abs(value) >= 1e4 ? value.toLocaleString("en-US", { notation: "compact", maximumSignificantDigits: 3 }) : number(value);
+}
+
 function valueAxis(area, title) {
   const middle = area.top + area.height / 2;
   return [
     ticks(area.low, area.high, 4).map(value => [
       svg("path", { d: `M${area.left} ${area.y(value)}h${area.width}`, stroke: value ? "#eaeef2" : "#8c959f" }),
-      svg("text", { x: area.left - 6, y: area.y(value) + 4, "text-anchor": "end" }, number(value)),
+      svg("text", { x: area.left - 6, y: area.y(value) + 4, "text-anchor": "end" }, tickLabel(value)),
     ]),
     svg("text", { transform: `translate(11 ${middle}) rotate(-90)`, "text-anchor": "middle" }, title),
   ];
@@ -183,14 +187,12 @@ function misfitHistogram(title, format) {
   const heights = histogram.map(Math.sqrt);
   const area = frame(68, 8, 550, 110, histogram.length, heights);
   const width = largest / histogram.length;
-  const counts = [1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7].filter(
-    value => Math.sqrt(value) <= area.high && Math.sqrt(value) >= area.high / 14);
   return svg("svg", { viewBox: "0 0 640 158", role: "img" },
-    counts.map(value => [
-      svg("path", { d: `M68 ${area.y(Math.sqrt(value))}h550`, stroke: "#eaeef2" }),
-      svg("text", { x: 62, y: area.y(Math.sqrt(value)) + 4, "text-anchor": "end" }, count(value)),
+    ticks(0, area.high, 6).filter(Number.isInteger).map(height => [
+      svg("path", { d: `M68 ${area.y(height)}h550`, stroke: "#eaeef2" }),
+      svg("text", { x: 62, y: area.y(height) + 4, "text-anchor": "end" }, tickLabel(height * height)),
     ]),
-    svg("text", { transform: "translate(11 63) rotate(-90)", "text-anchor": "middle" }, "samples"),
+    svg("text", { transform: "translate(11 63) rotate(-90)", "text-anchor": "middle" }, "samples (root scale)"),
     heights.map((height, bin) => bar(area, bin, height && Math.max(height, area.high / 50),
       (bin + 0.5) * width > bad ? RED : BLUE, svg("title", {}, plural(histogram[bin], "sample")))),
     svg("path", { d: "M68 118h550", stroke: "#8c959f" }),
