@@ -74,7 +74,11 @@ def learn_by_autoencoder(samples: Array, config: dict[str, Any]) -> Array:
 
 
 def main(learner: str, config: str, samples: str, output: str) -> None:
-    learn = {"spams": learn_by_spams, "scikit-learn": learn_by_scikit_learn, "autoencoder": learn_by_autoencoder}[learner]
+    learn = {
+        "spams": learn_by_spams,
+        "scikit-learn": learn_by_scikit_learn,
+        "autoencoder": learn_by_autoencoder,
+    }[learner]
     np.save(output, learn(np.load(samples), yaml.safe_load(Path(config).read_text())))
 
 
