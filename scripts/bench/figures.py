@@ -9,7 +9,7 @@ Each is a link to that page, whose title says which cell it is:
 import re
 
 LINK = re.compile(r'\[([^]]*)\]\((docs/performance\.md[^ )]*) "([^"]*)"\)')
-COLUMNS = "Job", "Code", "Ours", "Against", "Ratio", "Peak MB", "Check"
+COLUMNS = "Job", "Code", "Ours", "Against", "Ratio", "Turns", "Peak MB", "Check"
 
 
 def cells(page: str) -> dict[str, str]:
@@ -27,12 +27,17 @@ def cells(page: str) -> dict[str, str]:
     return found
 
 
+def two_digits(number: float) -> str:
+    rounded = float(f"{number:.2g}")
+    return f"{rounded:.1f}" if 1 <= rounded < 10 else f"{rounded:,g}"
+
+
 def figure(title: str, page: str) -> str:
     """A number is rounded to two digits."""
     if title == "CPU":
         return str(re.findall(r"^The CPU is (.*?), ", page, re.MULTILINE)[0])
     number = re.findall(r"\d[\d,.]*", cells(page)[title])[0].replace(",", "")
-    return f"{float(f'{float(number):.2g}'):,g}"
+    return two_digits(float(number))
 
 
 def refreshed(readme: str, page: str) -> str:

@@ -72,8 +72,11 @@ def svm(data: Path) -> Iterator[Row]:
     for part, every in ("train", 3), ("test", 5):
         if not Path(f"{part}-pooled.acs").exists():
             shell(f"{POOLED.format(some_images(part, every), atoms)} -o {part}-pooled.acs", 2)
-    ours = tool("ac-svm-train", "-s", "svm.c=[1,10,100]", "train-pooled.acs", "-o", "svm")
-    theirs = tool("liblinear", "train-pooled.acs", "--test", "test-pooled.acs")
+    ours, theirs = in_turns(
+        2,
+        partial(tool, "ac-svm-train", "-s", "svm.c=[1,10,100]", "train-pooled.acs", "-o", "svm"),
+        partial(tool, "liblinear", "train-pooled.acs", "--test", "test-pooled.acs"),
+    )
     theirs["seconds"] = theirs["training_seconds"]
     accuracy = tool("ac-eval", "-m", "svm", "test-pooled.acs")["accuracy"]
     check = agree("accuracy", accuracy, theirs["accuracy"], 0.015, 4)
@@ -83,7 +86,8 @@ def svm(data: Path) -> Iterator[Row]:
 
 def pipeline(data: Path) -> Iterator[Row]:
     split(data)
-    ours, theirs = shell(PIPELINE), shell(f'PATH="{released()}:$PATH"\n{PIPELINE}')
+    earlier = f'PATH="{released()}:$PATH"\n{PIPELINE}'
+    ours, theirs = in_turns(2, partial(shell, PIPELINE), partial(shell, earlier))
     check = agree("accuracy", ours["accuracy"], theirs["accuracy"], 0.01, 4)
     yield versus(SCENES, RELEASE, ours, theirs, check)
 
@@ -106,10 +110,8 @@ def pipeline_threads(data: Path) -> Iterator[Row]:
 
 def scaling(data: Path) -> Iterator[Row]:
     atoms, images = dictionary(data), some_images("test", 30)
-    small, large = (
-        shell(f"{POOLED.format(f'{images} ' * times, atoms)} --json -o {os.devnull}")
-        for times in (1, 10)
-    )
+    lines = [f"{POOLED.format(f'{images} ' * n, atoms)} --json -o {os.devnull}" for n in (1, 10)]
+    small, large = in_turns(2, *(partial(shell, line) for line in lines))
     yield Row(
         f"Images to pooled codes, {large['samples']:,} images",
         f"{large['seconds']:.3g} s",

@@ -2,16 +2,18 @@
 
 import importlib.util
 import json
+import math
 import os
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 HERE = Path(__file__).resolve().parent
 CONFIGS = HERE.parents[1] / "configs"
@@ -19,7 +21,10 @@ FASHION = Path("/usr/share/datasets/fashion-mnist")
 IMAGES, LABELS = FASHION / "train-images-idx3-ubyte.gz", FASHION / "train-labels-idx1-ubyte.gz"
 CIFAR, CIFAR_TEST = "cifar10/data_batch_1.bin.gz", "cifar10/test_batch_first2000.bin.gz"
 
-RELEASE, RELEASE_COMMIT = "0.1.0", "6f4669b"
+RELEASE, RELEASE_COMMIT = "0.2.0", "601ce1f"
+
+# Turns go on until the ratio's standard error is this share of it, within the other two limits.
+STEADY, MOST_TURNS, PATIENCE_SECONDS = 0.02, 15, 20
 
 Result = dict[str, Any]
 
@@ -29,6 +34,7 @@ class Topic(Enum):
 
     CODING = "Sparse coding"
     LEARNING = "Dictionary learning"
+    DISCOVERY = "Discovering atoms"
     RESTORATION = "Restoration"
     IMAGES = "Image classification"
     TABLES = "Tables and sparse data"
@@ -52,6 +58,19 @@ class Row:
     megabytes: str = ""
     is_cost: bool = False
     has_peer: bool = False  # the chart shows these
+    turns: str = ""  # their number, and the ratio's standard error; the runner sets it
+
+
+@dataclass
+class Trace:
+    """What in_turns() did during a stage, for the runner."""
+
+    is_timing: bool = False
+    turns: str = ""
+    commands: list[tuple[list[str], int]] = field(default_factory=list)  # with their threads
+
+
+TRACE = Trace()
 
 
 @dataclass
@@ -72,6 +91,9 @@ class Stage:
 def run(*command: object, threads: int = 1) -> Result:
     """Runs a program and returns the JSON that it prints, with `seconds` and `megabytes` added."""
     limits = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(threads))
+    timed = list(map(str, command)), threads
+    if TRACE.is_timing and timed not in TRACE.commands:
+        TRACE.commands.append(timed)
     started = time.perf_counter()
     done = subprocess.run(
         ["time", "-f", "%M", *map(str, command)], capture_output=True, env=os.environ | limits
@@ -85,13 +107,21 @@ def run(*command: object, threads: int = 1) -> Result:
 
 def released(name: str = "") -> Path:
     """A tool of the last release, or their folder. The first call builds them from the history."""
-    folder = Path("release").resolve()
+    folder = Path(f"release-{RELEASE}").resolve()
     if not folder.exists():
-        command = "git", "-C", HERE.parents[1], "archive", "--prefix=release/", RELEASE_COMMIT
+        command = (
+            "git",
+            "-C",
+            HERE.parents[1],
+            "archive",
+            f"--prefix={folder.name}/",
+            RELEASE_COMMIT,
+        )
         archive = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
         subprocess.run(["tar", "x"], input=archive, check=True)
     if not (folder / "built").exists():
         subprocess.run([folder / "scripts" / "bootstrap", "build"], check=True)
+        subprocess.run(["make", "-sC", folder, "-j2", "benchmarks", "python"], check=True)
         (folder / "built").touch()
     return folder / "build" / "bin" / name
 
@@ -110,9 +140,32 @@ def shell(line: str, threads: int = 1) -> Result:
     return run("taskset", "-c", cpus, "bash", "-eo", "pipefail", "-c", line, threads=threads)
 
 
+def spread_of(turns: list[list[Result]]) -> float:
+    """The standard error of the first side's speed over each other's, as a share; the largest."""
+
+    def speed(result: Result) -> float:
+        return float(result.get("rate") or 1 / result["seconds"])
+
+    others = range(1, len(turns[0]))
+    logs = [[math.log(speed(turn[0]) / speed(turn[i])) for turn in turns] for i in others]
+    return max(map(statistics.stdev, logs), default=0) / math.sqrt(len(turns))
+
+
 def in_turns(rounds: int, *sides: Callable[[], Result]) -> list[Result]:
-    """Each side's median of every number, with the sides run alternately."""
-    turns = [[side() for side in sides] for _ in range(rounds)]
+    """Each side's median of every number, with the sides run alternately.
+
+    It takes at least `rounds` turns, and at least two. It takes more while the ratio is unsteady.
+    """
+    started = time.monotonic()
+    turns: list[list[Result]] = []
+    with mock.patch.object(TRACE, "is_timing", True):
+        while len(turns) < max(rounds, 2) or (
+            spread_of(turns) > STEADY
+            and len(turns) < MOST_TURNS
+            and time.monotonic() - started < PATIENCE_SECONDS
+        ):
+            turns.append([side() for side in sides])
+    TRACE.turns = f"{len(turns)}, ±{math.ceil(100 * spread_of(turns))}%" if len(sides) > 1 else ""
     return [
         {
             key: statistics.median(r[key] for r in runs) if isinstance(value, float) else value

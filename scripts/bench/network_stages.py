@@ -66,7 +66,8 @@ class Network:
             yield versus(self.name, "PyTorch", ours, theirs, f"batches of {self.batch}")
 
     def threads(self, data: Path) -> Iterator[Row]:
-        one, two = (self.train(data, self.steps, threads) for threads in (1, 2))
+        sides = (partial(self.train, data, self.steps, threads) for threads in (1, 2))
+        one, two = in_turns(self.rounds, *sides)
         against = f"one thread: {rate(one['rate'])}"
         yield Row(self.name, rate(two["rate"]), against, two["rate"] / one["rate"])
 
@@ -107,7 +108,7 @@ def admm(data: Path) -> Iterator[Row]:
         config = "-c", CONFIGS / "timit.yaml", "-s", "decode.map=null"
         return tool("ac-mlp-train", *config, *settings, "frames.acs", "-o", os.devnull)
 
-    ours, plain = train("admm", 0.15), train("dual", 1)
+    ours, plain = in_turns(2, partial(train, "admm", 0.15), partial(train, "dual", 1))
     yield Row(
         "The paper's ADMM in its TIMIT network, first 100 steps",
         rate(ours["samples_per_second"]),

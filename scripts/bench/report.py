@@ -15,6 +15,20 @@ from measure import HERE, Row, Topic
 DOCS = HERE.parents[1] / "docs"
 START, END = "<!-- make bench writes from here -->", "<!-- to here -->"
 
+# The page leads with the first job whose name starts with each of these.
+HEADLINES = [
+    "Lasso, 512 atoms",
+    "`ormp`, k = 10, 512 atoms",
+    "Lasso, half the values missing",
+    "Learning 512 atoms",
+    "One search",
+    "Denoising",
+    "Dense SIFT",
+    "SVM on",
+    "WRN-16-2",
+    "MLP 4 x 1024, 235 steps at 0.8",
+]
+
 
 @dataclass
 class Entry:
@@ -26,13 +40,15 @@ class Entry:
 def ratio_text(row: Row) -> str:
     if row.ratio is None:
         return ""
-    number = f"{row.ratio:.3f}" if row.is_cost and row.ratio < 1.2 else f"{row.ratio:.3g}"
-    return f"{number} x as {'long' if row.is_cost else 'fast'}"
+    if row.is_cost and 1 <= row.ratio < 1.5:
+        percent = 100 * (row.ratio - 1)
+        return f"adds {figures.two_digits(percent)}%" if percent >= 0.1 else "adds under 0.1%"
+    return f"{figures.two_digits(row.ratio)} x as {'long' if row.is_cost else 'fast'}"
 
 
 def line(name: str, instructions: str, row: Row) -> str:
-    cells = name, instructions, row.ours, row.against, ratio_text(row), row.megabytes, row.check
-    return f"| {' | '.join(cells)} |"
+    cells = name, instructions, row.ours, row.against, ratio_text(row)
+    return f"| {' | '.join([*cells, row.turns, row.megabytes, row.check])} |"
 
 
 def by_job(entries: list[Entry]) -> list[list[Entry]]:
@@ -43,13 +59,17 @@ def by_job(entries: list[Entry]) -> list[list[Entry]]:
     return list(jobs.values())
 
 
-def table(topic: Topic, entries: list[Entry]) -> str:
-    lines = [f"## {topic.value}", "", f"| {' | '.join(figures.COLUMNS)} |"]
+def table(title: str, entries: list[Entry]) -> str:
+    lines = [title, "", f"| {' | '.join(figures.COLUMNS)} |"]
     lines.append("|---" * len(figures.COLUMNS) + "|")
     for first, *others in by_job(entries):
         lines.append(line(first.row.name, first.instructions, first.row))
         lines.extend(line("", other.instructions, other.row) for other in others)
     return "\n".join(lines)
+
+
+def first_job(entries: list[Entry], start: str) -> list[Entry]:
+    return next((job for job in by_job(entries) if job[0].row.name.startswith(start)), [])
 
 
 def version(package: str) -> str:
@@ -94,22 +114,25 @@ def chart(entries: list[Entry]) -> str:
         )
     for index, entry in enumerate(rows):
         top, row, ratio = 34 + pitch * index, entry.row, entry.row.ratio or 1
+        label = figures.two_digits(ratio)
         peer = row.against.split(":")[0]
         name = html.escape(f"{row.name.replace('`', '')} ({peer}, {entry.instructions})")
         parts.append(f'<text x="{left - 8}" y="{top + 13}" text-anchor="end">{name}</text>')
         parts.append(
             f'<path d="M{left} {top + 8}H{place(ratio)}" stroke="#2166ac" stroke-width="15"/>'
         )
-        parts.append(f'<text x="{place(ratio) + 6:.1f}" y="{top + 13}">{ratio:.3g}</text>')
+        parts.append(f'<text x="{place(ratio) + 6:.1f}" y="{top + 13}">{label}</text>')
     return "\n".join([*parts, "</svg>\n"])
 
 
 def write(entries: list[Entry]) -> None:
-    topics = {topic: [entry for entry in entries if entry.topic == topic] for topic in Topic}
-    tables = [table(topic, own) for topic, own in topics.items() if own]
-    sections = [machine(), "![Speed beside each peer](performance.svg)", *tables]
+    leading = [e for start in HEADLINES for e in first_job(entries, start)]
+    topics = {t: [e for e in entries if e.topic == t and e not in leading] for t in Topic}
+    tables = [table(f"### {topic.value}", own) for topic, own in topics.items() if own]
+    picture = "![Speed beside each peer](performance.svg)"
+    sections = [table("## The main figures", leading), picture, machine(), "## Other jobs", *tables]
     page, readme = DOCS / "performance.md", DOCS.parent / "README.md"
     before, after = page.read_text().split(START)[0], page.read_text().split(END)[1]
     page.write_text("\n\n".join([before + START, *sections, END + after]))
-    (DOCS / "performance.svg").write_text(chart([e for own in topics.values() for e in own]))
+    (DOCS / "performance.svg").write_text(chart(leading))
     readme.write_text(figures.refreshed(readme.read_text(), page.read_text()))

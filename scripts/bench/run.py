@@ -16,7 +16,7 @@ from pathlib import Path
 from unittest import mock
 
 import report
-from measure import HERE, Row, Stage, is_installed
+from measure import HERE, TRACE, Row, Stage, is_installed
 
 # What holds our code, OpenBLAS and PyTorch's libraries to an instruction set.
 ENVIRONMENTS = {
@@ -44,11 +44,16 @@ class Measurement:
     def take(self, data: Path) -> None:
         started, rows = time.monotonic(), []
         self.file.unlink(missing_ok=True)
+        TRACE.commands.clear()
+        TRACE.turns = ""
         with mock.patch.dict(os.environ, ENVIRONMENTS[self.instructions]):
             for row in self.stage.measure(data):
+                row.turns, TRACE.turns = TRACE.turns, ""
                 print(report.line(row.name, self.instructions, row), flush=True)
                 rows.append(asdict(row))
         self.file.write_text(json.dumps(rows))
+        if self.stage.topic:
+            self.file.with_suffix(".commands").write_text(json.dumps(TRACE.commands))
         print(f"{self.file.stem} took {time.monotonic() - started:.0f} s", flush=True)
 
     def results(self) -> list[report.Entry]:

@@ -49,10 +49,10 @@ def time_coder(method: str, atoms: Array, samples: Array, amount: float) -> Resu
     return {"rate": len(samples) / seconds, "objective": float(total / len(samples))}
 
 
-def learn(samples: Array) -> Array:
+def learn(samples: Array, atoms: str = "512", weight: str = "0.15", batch: str = "512") -> Array:
     import spams
 
-    settings = {"K": 512, "lambda1": 0.15, "iter": 400, "batchsize": 512}
+    settings = {"K": int(atoms), "lambda1": float(weight), "iter": 400, "batchsize": int(batch)}
     return np.asarray(spams.trainDL(samples.T, **settings, numThreads=1, verbose=False).T)
 
 
@@ -75,7 +75,7 @@ def main(job: str, *arguments: str) -> Result:
     if job == "learn":
         samples = np.load(arguments[0])
         started = time.perf_counter()
-        np.save(arguments[1], learn(samples))
+        np.save(arguments[1], learn(samples, *arguments[2:]))
         return {"learning_seconds": time.perf_counter() - started}
     return time_coder(job, np.load(arguments[0]), np.load(arguments[1]), float(arguments[2]))
 

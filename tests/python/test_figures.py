@@ -7,9 +7,9 @@ ROOT = Path(__file__).parents[2]
 figures = runpy.run_path(str(ROOT / "scripts" / "bench" / "figures.py"))
 
 PAGE = """The CPU is Example 9000, family 1, model 2.
-| Job | Code | Ours | Against | Ratio | Peak MB | Check |
-| `ormp` | AVX-512 | 1,260/s | SPAMS: 100/s | 12.6 x as fast | 1 / 2 | |
-| | AVX2 | 512/s | SPAMS: 90/s | 5.69 x as fast | 1 / 2 | |
+| Job | Code | Ours | Against | Ratio | Turns | Peak MB | Check |
+| `ormp` | AVX-512 | 1,260/s | SPAMS: 100/s | 12.6 x as fast | 3, ±1% | 1 / 2 | |
+| | AVX2 | 512/s | SPAMS: 90/s | 5.69 x as fast | | 1 / 2 | |
 """
 
 

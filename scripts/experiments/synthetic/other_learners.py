@@ -1,4 +1,4 @@
-"""SPAMS, scikit-learn or a PyTorch autoencoder learns a dictionary, with the settings of one of our configs."""
+"""SPAMS, scikit-learn or PyTorch learns a dictionary, with the settings of one of our configs."""
 
 import sys
 from pathlib import Path
@@ -49,8 +49,8 @@ def learn_by_scikit_learn(samples: Array, config: dict[str, Any]) -> Array:
 
 
 def learn_by_autoencoder(samples: Array, config: dict[str, Any]) -> Array:
-    """A top-k autoencoder (Makhzani and Frey 2013). The planted weights have both signs, so it keeps
-    the k features of the largest size."""
+    """A top-k autoencoder (Makhzani and Frey 2013). The planted weights have both signs, so it
+    keeps the k features of the largest size."""
     import torch
     from torch.nn import functional
 
