@@ -2,12 +2,14 @@
 #include "cli/trainer.h"
 #include "kinds/dictionary_discovery.h"
 
+static ac_model_kind kind;
+
 static bool run_discovery(ac_run *run, ac_error *error) {
-    ac_model_kind kind = ac_discovered_dictionary_kind();
     return ac_run_trainer(run, &kind, error);
 }
 
 int main(int argc, char **argv) {
+    kind = ac_discovered_dictionary_kind();
     const ac_tool tool = {
         .name = "ac-discover",
         .summary = "find the atoms that made the data, their number, and the noise",
@@ -22,7 +24,7 @@ int main(int argc, char **argv) {
                     "ac-discover -s dictionary.atoms=128 --tau 0.6 x.npy -o dict.safetensors\n"
                     "ac-discover -s input.samples=columns -s coding.noise_model=counts catalog.csv "
                     "-o parts.safetensors",
-        .model_keys = ac_discovery_keys,
+        .model_keys = kind.training_keys,
         .options = AC_OPTIONS(ac_trainer_options, ac_held_out_options),
         .run = run_discovery,
     };

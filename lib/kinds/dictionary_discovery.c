@@ -3,6 +3,7 @@
 #include "base/cancel.h"
 #include "base/interrupt.h"
 #include "base/log.h"
+#include "discovery/evidence.h"
 #include "diversity/coherence.h"
 #include "kinds/count_samples.h"
 #include "kinds/dictionary_weights.h"
@@ -62,16 +63,19 @@ static bool run_restarts(ac_restarts *restarts, ac_journal *journal, ac_error *e
         return false;
     if (restarts->finished < restarts->count)
         ac_journal_begin_steps(journal);
-    ac_watch_cancel_flag(ac_interrupt_flag());
+    const int *callers_flag = ac_cancel_flag();
+    if (journal->options.checkpoint_path)
+        ac_watch_cancel_flag(ac_interrupt_flag());
     bool ok = ac_restarts_run(restarts, note_restart, journal, error);
-    ac_watch_cancel_flag(NULL);
+    ac_watch_cancel_flag(callers_flag);
     if (!ok && ac_interrupt_signal())
         ac_journal_step(journal, restarts->finished, false, save_restarts, restarts, error);
     return ok;
 }
 
-void ac_put_discovered_settings(json_t *config, const ac_discovery_task *task,
-                                const ac_discovery_summary *summary) {
+/* The settings by which the atoms code. */
+static void put_settings(json_t *config, const ac_discovery_task *task,
+                         const ac_discovery_summary *summary) {
     ac_config_put(config, "dictionary.atoms", json_integer((json_int_t)summary->atoms));
     ac_config_put(config, "dictionary.nonnegative", json_boolean(task->search.nonnegative_atoms));
     ac_config_put(config, "discover.restarts", json_integer((json_int_t)summary->restarts));
@@ -89,8 +93,7 @@ static bool store(const ac_config *config, const ac_discovery_task *task,
         return false;
     ac_learning_task shared = ac_read_learning_task(config);
     ac_store_constraints(file, &shared.diversity, &names);
-    ac_put_discovered_settings(json_object_get(file->metadata, "config"), task,
-                               &discovery->summary);
+    put_settings(json_object_get(file->metadata, "config"), task, &discovery->summary);
     ac_json_set_count(file->metadata, "samples", discovery->summary.samples);
     ac_tensors *tensors = &file->tensors;
     size_t count = discovery->atoms.rows;
@@ -137,7 +140,10 @@ static bool discover(const ac_training *training, ac_model_file *file, ac_traini
            (!is_tight || ac_strings_add(&result->reached_tau, AC_ATOMS_NAME, error));
 }
 
-void ac_report_discovery(const ac_discovery_summary *summary, json_t *report) {
+static void report_details(const void *details, json_t *report) {
+    const discovery_details *own = details;
+    const ac_discovery_summary *summary = &own->summary;
+    ac_json_set_count(report, "rows_seen", own->rows_seen);
     ac_json_set_count(report, "rows_used", summary->samples);
     ac_json_set_count(report, "atoms", summary->atoms);
     if (summary->restarts > 1)
@@ -148,12 +154,6 @@ void ac_report_discovery(const ac_discovery_summary *summary, json_t *report) {
     ac_json_set_count(report, "restarts", summary->restarts);
     ac_json_set_count(report, "tied_atoms", summary->tied_atoms);
     ac_json_set_flag(report, "reached_limit", summary->reached_limit);
-}
-
-static void report_details(const void *details, json_t *report) {
-    const discovery_details *own = details;
-    ac_json_set_count(report, "rows_seen", own->rows_seen);
-    ac_report_discovery(&own->summary, report);
 }
 
 ac_model_kind ac_discovered_dictionary_kind(void) {
