@@ -62,7 +62,7 @@ static bool number_labels(ac_network_data *data, ac_error *error) {
     memcpy(data->labels, own, count * sizeof *own);
     for (size_t i = 0; i < data->held_out.labels.count; i++) {
         uint32_t *label = &data->labels[count + i];
-        if (!ac_class_number(&data->classes, ac_strings_at(&data->held_out.labels, i), label))
+        if (!ac_class_of_label(&data->classes, ac_strings_at(&data->held_out.labels, i), label))
             *label = AC_UNKNOWN_CLASS;
     }
     return true;

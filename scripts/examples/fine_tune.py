@@ -58,7 +58,7 @@ def main() -> None:
 
     for tau in options.tau:
         model = AutoModelForCausalLM.from_pretrained(options.model).to(options.device)
-        cap = AngularConstraint(model, tau, include=options.include)
+        cap = AngularConstraint(model, tau, include=options.include, every=options.every)
         print_scores(model, cap, test, tau=tau, steps=0)
         start = {name: value.clone() for name, value in model.state_dict().items()}
         for seed in options.seeds:

@@ -82,7 +82,8 @@ def main() -> None:
         for tau in options.tau:
             torch.manual_seed(seed)
             model = TopKAutoencoder(len(mean), options.features, options.k).to(options.device)
-            train(model, AngularConstraint(model, tau, include="decoder"), vectors, options)
+            cap = AngularConstraint(model, tau, include="decoder", every=options.every)
+            train(model, cap, vectors, options)
             print(json.dumps({"tau": tau, "seed": seed} | scores(model, held_out)), flush=True)
             if options.output:
                 options.output.mkdir(parents=True, exist_ok=True)

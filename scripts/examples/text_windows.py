@@ -19,6 +19,7 @@ def common_options(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--model", default="distilbert/distilgpt2", help="a name or a folder")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0], help="one run for each")
     parser.add_argument("--device", default="cpu", help="as PyTorch names it")
+    parser.add_argument("--every", type=int, help="steps between turns; unset, the cap chooses")
     return parser
 
 
