@@ -9,10 +9,10 @@
 static const ac_sweep_task *const tasks[] = {&ac_restoration_task, &ac_training_task};
 
 const ac_sweep_task *ac_task_of(const ac_plan *plan) {
-    const ac_sweep_task *const *task = tasks;
-    while ((*task)->is_asked_for && !(*task)->is_asked_for(plan))
-        task++;
-    return *task;
+    size_t index = 0;
+    while (index + 1 < AC_COUNT(tasks) && !tasks[index]->is_asked_for(plan))
+        index++;
+    return tasks[index];
 }
 
 void ac_sweep_data_free(ac_sweep_data *data) {

@@ -1,5 +1,5 @@
-/* What the cells of a sweep do. A task either trains and scores a model, or restores signals; the
- * rest of the sweep asks the task, and never which of the two it is. */
+/* What the cells of a sweep do. A task either trains and scores a model, or restores signals. The
+ * rest of the sweep is the same for both. */
 #ifndef AC_SWEEP_TASK_H
 #define AC_SWEEP_TASK_H
 

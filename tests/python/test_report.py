@@ -293,7 +293,7 @@ def test_odd_names_stay_text_in_a_browser(tool):
 
 def test_every_kind_of_picture_is_drawn_and_every_atom_can_be_reached(tool):
     random = np.random.default_rng(5)
-    np.save("atoms", random.normal(size=(120, 48)))
+    np.save("atoms", random.normal(size=(60, 48)))
     x = random.normal(size=(60, 48))
     x[:, 5:9] = np.nan
     np.save("x", x)
@@ -304,7 +304,7 @@ def test_every_kind_of_picture_is_drawn_and_every_atom_can_be_reached(tool):
         tool("ac-report", "-m", "atoms.npy", "x.npy", *options, input__missing="mask")
     made_up.photos("photos", ["cats"], 2, (24, 24))
     tool("ac-sift", "photos", "-o", "sift.acs")
-    np.save("sift-atoms", random.normal(size=(120, 128)))
+    np.save("sift-atoms", random.normal(size=(60, 128)))
     tool("ac-report", "-m", "sift-atoms.npy", "sift.acs", "-o", "sift.html")
     results = in_browser(
         """const reached = new Set(texts("#atoms h3"));
@@ -312,7 +312,7 @@ def test_every_kind_of_picture_is_drawn_and_every_atom_can_be_reached(tool):
             next.click();
             texts("#atoms h3").forEach(name => reached.add(name));
         }
-        location.hash = "#atom-77";
+        location.hash = "#atom-37";
         dispatchEvent(new Event("hashchange"));
         return {reached: reached.size, chosen: texts(".chosen h3"), worst: texts("#fit h3").length,
             pictures: texts(".chosen svg, .chosen canvas, .chosen .meter").length,
@@ -321,5 +321,5 @@ def test_every_kind_of_picture_is_drawn_and_every_atom_can_be_reached(tool):
         "sift.html",
     )
     for found in results:
-        assert found["reached"] == 120 and found["chosen"] == ["atom77"] and not found["broken"]
+        assert found["reached"] == 60 and found["chosen"] == ["atom37"] and not found["broken"]
         assert found["pictures"] > 0 and found["worst"] > 0
