@@ -53,7 +53,7 @@ edit_plan() {
     "${sweep[@]}" -s 'sweep.tau=[0.6, 0.7]' 2>first &
     first=$!
     until grep -q earlier run/plan.json; do sleep 0.01; done
-    "${sweep[@]}" -s 'sweep.tau=[0.6, 0.8]' 2>second &
+    timeout 30 "${sweep[@]}" -s 'sweep.tau=[0.6, 0.8]' 2>second &
     second=$!
     until grep -q waiting second || ! kill -0 "$second"; do sleep 0.01; done
     mv run/cells/8.json pipe
