@@ -17,20 +17,20 @@
 
 enum { MAX_ATOMS_IN_CODE = 32, MAX_DRAWS_PER_SAMPLE = 4 };
 
-/* In learning, lambda is this many deviations of the noise, but at least this share of a patch's
- * mean length, below which codes only get slower. */
+/* The lambda of learning is the larger of these multiples of the noise's deviation and of the
+ * patches' mean length. A smaller one would only make the codes slower. */
 #define LAMBDA_BY_NOISE 3.25
 #define LAMBDA_BY_LENGTH 0.05
 
-/* Long windows of a sequence overlap so much that this many on each sample are enough. */
-enum { WINDOWS_ON_SAMPLE = 32 };
+/* For a sound, the hop between windows is their length divided by this. */
+enum { HOPS_IN_WINDOW = 32 };
 
 double ac_noise_ceiling(ac_shape patch, double noise) {
     /* The root mean square of n values of noise has the deviation noise / sqrt(2 n). */
     return noise * (1 + 1 / sqrt((double)ac_shape_values(patch)));
 }
 
-/* Cuts a patch, and takes each channel's mean out of it. Returns the length of what is left. */
+/* Cuts a patch and subtracts each channel's mean. Returns the centred patch's length. */
 AC_INLINE double cut_centred(const ac_image *signal, ac_shape patch, size_t left, size_t top,
                              float *values, float *means) {
     size_t size = ac_shape_values(patch);
@@ -87,10 +87,8 @@ bool ac_learn_from_patches(const ac_image *signal, ac_shape patch, double noise,
         &ac_lasso_method, .lambda = fmax(LAMBDA_BY_NOISE * noise,
                                          LAMBDA_BY_LENGTH * length_sum / (double)samples.rows)};
     task.is_quiet = true;
-    AC_JOURNAL journal = {0};
-    ac_learning_result result;
-    return ac_journal_open(&journal, &(ac_journal_options){0}, NULL, error) &&
-           ac_learn_dictionary(&task, &journal, atoms, outcome ? outcome : &result, error);
+    task.dictionary.repair = false;
+    return ac_learn_atoms(&task, atoms, outcome, error);
 }
 
 typedef struct {
@@ -136,7 +134,8 @@ static bool code_queue(const approximation *work, int thread, ac_tile *tile, que
         ac_code_quality fit =
             ac_measure_code(&work->settings, work->coding->atoms, values, 0,
                             ac_csr_row(&waiting->codes, place), waiting->estimate);
-        /* A code that ran out of atoms must not take more from the patch than noise could be. */
+        /* A code that reached the limit on atoms leaves signal in its residual, so at most the
+         * noise's length of that residual is removed. */
         double length = sqrt(fit.squared_error);
         ac_scale(waiting->estimate, length > enough ? (float)(-enough / length) : -1, size);
         ac_add_scaled(waiting->estimate, 1, values, size);
@@ -199,7 +198,7 @@ bool ac_approximate_patches(const ac_patch_coding *coding, const ac_image *signa
     if (!coder)
         return false;
     work.coder = coder;
-    size_t step = coding->patch.height > 1 ? 1 : ac_max(coding->patch.width / WINDOWS_ON_SAMPLE, 1);
+    size_t step = coding->patch.height > 1 ? 1 : ac_max(coding->patch.width / HOPS_IN_WINDOW, 1);
     return ac_average_patches(&(ac_patch_estimator){coding->patch, step, approximate_tile, &work},
                               result, error);
 }

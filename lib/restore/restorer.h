@@ -4,10 +4,9 @@
 #ifndef AC_RESTORE_RESTORER_H
 #define AC_RESTORE_RESTORER_H
 
-#include "diversity/matrix_angles.h"
 #include "learning/learn.h"
 #include "media/image.h"
-#include "restore/restore_settings.h"
+#include "restore/outcome.h"
 
 /* The most pages that are worth fitting to. Those of a stack should be spread evenly over it. */
 enum { AC_PAGES_TO_FIT = 4 };
@@ -28,14 +27,6 @@ ac_restore_task ac_read_restore_task(const ac_config *config);
 /* Fails unless the task suits pages of this size. The message does not name the page. */
 bool ac_check_restore_task(const ac_restore_task *task, const ac_image *page, ac_error *error);
 
-typedef struct {
-    double noise; /* its root mean square, in the file's own units */
-    bool is_noise_estimated;
-    size_t missing;         /* the values that were filled in, over all pages */
-    ac_matrix_angles atoms; /* of the learned dictionary; no rows if none was needed */
-    bool reached_tau;
-} ac_restore_outcome;
-
 typedef struct ac_restorer ac_restorer;
 
 void ac_restorer_free(ac_restorer **restorer);
@@ -54,8 +45,5 @@ ac_restore_outcome ac_restorer_outcome(const ac_restorer *restorer);
 /* Fits a restorer to one page, and applies it to that page. */
 bool ac_restore_page(const ac_restore_task *task, ac_image *page, ac_restore_outcome *outcome,
                      ac_error *error);
-
-/* Adds what was found about the noise, and `missing`, to a report. */
-void ac_report_restore_outcome(const ac_restore_outcome *outcome, json_t *report);
 
 #endif

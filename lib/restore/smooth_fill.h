@@ -4,7 +4,7 @@
 
 #include "media/image.h"
 
-/* `missing` has an entry for each value. Each channel needs at least one that is not. */
+/* `missing` has an entry for each value. Each channel needs at least one known value. */
 bool ac_fill_smoothly(ac_image *signal, const bool *missing, ac_error *error);
 
 #endif

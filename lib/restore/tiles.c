@@ -1,11 +1,12 @@
 #include "restore/tiles.h"
 
+#include "base/cancel.h"
 #include "base/threads.h"
 #include "linalg/vector.h"
 
 #include <omp.h>
 
-/* A patch on a tile's edge is estimated twice, so a tile is this many patches long. */
+/* A tile's side, in patches. Those on its edge are estimated twice, so it should not be small. */
 enum { PATCHES_ALONG_TILE = 32 };
 
 void ac_tile_add(ac_tile *tile, size_t left, size_t top, const float *values, float weight) {
@@ -71,7 +72,7 @@ bool ac_average_patches(const ac_patch_estimator *estimator, ac_image *result, a
 #pragma omp parallel for schedule(dynamic) num_threads(ac_threads())
     for (size_t number = 0; number < tiles; number++) {
         ac_error failure;
-        if (run_tile(estimator, number, result, &failure))
+        if (ac_check_not_cancelled(&failure) && run_tile(estimator, number, result, &failure))
             continue;
 #pragma omp critical
         {
