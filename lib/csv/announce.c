@@ -1,6 +1,7 @@
 #include "csv/announce.h"
 
 #include "base/log.h"
+#include "csv/line_fit.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -89,6 +90,11 @@ static void say_samples_in_columns(const ac_csv_layout *layout, const ac_csv_col
     ac_log(level, "samples in %zu columns: %s%s%s%s", columns->count, ac_buffer_text(&samples),
            columns->count > 3 ? ", ..." : "", names.size ? "; features are named by " : "",
            ac_buffer_text(&names));
+    const char *last = ac_csv_name(layout, columns->values[columns->count - 1].column);
+    if (ac_names_a_total(last))
+        ac_warn(
+            "the last column, '%s', is read as a sample; -s input.ignore_columns=-1 leaves it out",
+            last);
     if (!names.size && !ac_has_name_columns(options) &&
         rises_steadily(layout, layout->first_column))
         ac_warn("the first column rises from row to row, but is read as a sample; if it names the "

@@ -20,6 +20,7 @@ typedef enum {
     IS_INFINITE,
     IS_TOO_LARGE,
     IS_AMBIGUOUS,
+    HAS_OTHER_MARK,
     IS_NO_DATE
 } fault;
 
@@ -49,7 +50,7 @@ static fault read_amount(ac_cell_values *reader, size_t column, const ac_amount 
         (amount->is_percentage || !is_read))
         return IS_AMBIGUOUS;
     note_unit(reader, column, amount->unit);
-    return is_read ? NO_FAULT : IS_TEXT;
+    return is_read ? NO_FAULT : HAS_OTHER_MARK;
 }
 
 static fault read_number(ac_cell_values *reader, size_t index, const char *cell, float *number) {
@@ -63,7 +64,9 @@ static fault read_number(ac_cell_values *reader, size_t index, const char *cell,
     } else if (layout->decimal_unsettled && strchr(cell, ',') && ac_cell_is_numeric(cell)) {
         return IS_AMBIGUOUS;
     } else if (!ac_cell_number(cell, layout->decimal, &value) && !ac_cell_truth(cell, &value)) {
-        return ac_cell_is_numeric(cell) ? IS_INFINITE : IS_TEXT;
+        if (!ac_cell_is_numeric(cell))
+            return IS_TEXT;
+        return strpbrk(cell, ".,") ? HAS_OTHER_MARK : IS_INFINITE;
     }
     *number = (float)(value - ac_value_offset(reader->description, index));
     return isfinite(*number) ? NO_FAULT : IS_TOO_LARGE;
@@ -119,6 +122,7 @@ static void note_fault(ac_cell_values *reader, const ac_csv_row *row, size_t col
         [IS_INFINITE] = "is not a finite number",
         [IS_TOO_LARGE] = "is too large for float32",
         [IS_AMBIGUOUS] = "has a comma that may be a decimal or a thousands mark",
+        [HAS_OTHER_MARK] = "is not a number with the decimal mark of the table's first ones",
         [IS_NO_DATE] = "is not a date or time such as 2024-03-09 14:30",
     };
     char key[24];
@@ -173,6 +177,17 @@ bool ac_read_cells(ac_cell_values *reader, const ac_csv_row *row, float *values,
     return true;
 }
 
+static const char *advice_on_text(const ac_cell_values *reader) {
+    if (reader->columns->is_typed)
+        return "Correct the cells, empty them, or give the column another type with -s "
+               "'input.columns={NAME: category}'";
+    if (reader->columns_are_samples)
+        return "input.name_columns counts the leading columns that name a feature, and "
+               "input.ignore_columns=A,B leaves others out";
+    return "input.label_column names a column of labels, input.name_columns counts those that name "
+           "the rows, and input.ignore_columns=A,B leaves others out";
+}
+
 bool ac_fail_bad_cells(const ac_cell_values *reader, ac_error *error) {
     const ac_csv_layout *layout = reader->layout;
     size_t count = json_object_size(reader->faulty_columns);
@@ -180,20 +195,14 @@ bool ac_fail_bad_cells(const ac_cell_values *reader, ac_error *error) {
     AC_BUFFER advice = {0};
     if (count > FAULTS_SHOWN)
         ac_buffer_printf(&advice, "; and so on in %zu more columns", count - FAULTS_SHOWN);
-    if (reader->fault_kinds & 1U << IS_AMBIGUOUS)
+    if (reader->fault_kinds & (1U << IS_AMBIGUOUS | 1U << HAS_OTHER_MARK))
         ac_buffer_printf(&advice, ". Set input.decimal to point or comma");
     if (reader->fault_kinds & 1U << IS_MISSING)
         ac_buffer_printf(&advice, ". %s", ac_missing_value_advice);
     if (reader->fault_kinds & 1U << IS_NO_DATE)
         ac_buffer_printf(&advice, ". input.date_format gives another pattern, such as %%d/%%m/%%Y");
     if (reader->fault_kinds & (1U << IS_TEXT | 1U << IS_NO_DATE)) {
-        ac_buffer_printf(&advice, ". %s",
-                         reader->columns->is_typed
-                             ? "Correct the cells, empty them, or give the column another type "
-                               "with -s 'input.columns={NAME: category}'"
-                             : "input.label_column names a column of labels, input.name_columns "
-                               "counts those that name the rows, and "
-                               "input.ignore_columns=A,B leaves others out");
+        ac_buffer_printf(&advice, ". %s", advice_on_text(reader));
         ac_buffer_printf(&advice, ". If the text marks a missing value, name it, as in -s "
                                   "'input.missing_words=[NA, Unknown]'");
         if (!layout->header && (size_t)json_integer_value(first_line) == layout->rows[0]->line)

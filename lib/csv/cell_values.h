@@ -4,13 +4,14 @@
 
 #include "csv/columns.h"
 
-/* Set the first five members, and zero the rest. */
+/* Set the first six members, and zero the rest. */
 typedef struct {
     const ac_csv_layout *layout;
     const ac_csv_columns *columns;
     const ac_column_info *description; /* borrowed; it holds the levels */
     bool adds_levels;                  /* otherwise a new text is AC_NO_LEVEL */
     bool allows_gaps;
+    bool columns_are_samples;
     size_t level_bytes;
     bool has_lost_levels;
     ac_strings spelled;

@@ -1,6 +1,7 @@
 #include "csv/csv_table.h"
 
 #include "base/log.h"
+#include "csv/line_fit.h"
 
 #include <stdlib.h>
 
@@ -71,6 +72,11 @@ static void say_skipped(ac_csv_table *table) {
     if (table->pending_empty)
         ac_info("rows at the end in which every cell is empty are left out: %zu",
                 table->pending_empty);
+    if (table->total_line && table->layout.end_column > 1)
+        ac_warn("the last row, on line %zu, is called a total, but is read like the others; delete "
+                "it if it sums them",
+                table->total_line);
+    table->total_line = 0;
     table->pending_empty = 0;
     if (table->disabled_lines)
         ac_warn("line %zu looks like a row, but it starts with # in a column of numbers, so it is "
@@ -108,6 +114,7 @@ bool ac_csv_table_next(ac_csv_table *table, const ac_csv_row **row, ac_error *er
         if (role == AC_DATA_LINE || (is_empty_row && table->empty_rows == AC_KEEP_EMPTY_ROWS)) {
             table->skipped_empty = table->empty_lines;
             table->waiting = line;
+            table->total_line = ac_names_a_total(ac_csv_cell(line, 0)) ? line->line : 0;
             if (!check_width(&table->layout, line, error))
                 return false;
         } else if (is_empty_row && table->empty_rows == AC_KEEP_INNER_EMPTY_ROWS) {

@@ -19,6 +19,7 @@ typedef struct {
     ac_empty_rows empty_rows;  /* the owner may set it */
     const ac_csv_row *waiting; /* a row that comes after `pending_empty` rows of missing cells */
     ac_csv_row *surveyed, current;
+    size_t total_line; /* of the latest row, if it is called a total; otherwise 0 */
     size_t surveyed_count, capacity, next;
     size_t pending_empty, empty_lines, skipped_empty, disabled_lines, first_disabled;
 } ac_csv_table;

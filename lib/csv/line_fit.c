@@ -1,5 +1,6 @@
 #include "csv/line_fit.h"
 
+#include "base/text.h"
 #include "csv/date_text.h"
 #include "csv/number_text.h"
 #include "record/label.h"
@@ -21,6 +22,12 @@ bool ac_is_quantity_in(const ac_csv_layout *layout, size_t column, const char *c
 
 bool ac_cell_is_text(const char *cell) {
     return !ac_is_missing(cell) && !ac_cell_is_quantity(cell);
+}
+
+bool ac_names_a_total(const char *name) {
+    return *name >= 'G' &&
+           ac_find_word_in_any_case(AC_WORDS("total", "totals", "total:", "grand total", "sum"),
+                                    name) >= 0;
 }
 
 bool ac_is_remark(const ac_csv_row *line) {

@@ -27,6 +27,9 @@ bool ac_cell_is_quantity(const char *cell);
 /* Whether it is neither of those, nor missing. */
 bool ac_cell_is_text(const char *cell);
 
+/* Whether a name is Total, Sum or the like. */
+bool ac_names_a_total(const char *name);
+
 /* Whether the line starts with # and a blank, as prose does and names do not. */
 bool ac_is_remark(const ac_csv_row *line);
 

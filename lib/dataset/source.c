@@ -9,7 +9,6 @@
 #include "record/label.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 typedef struct {
     ac_reader base;
@@ -29,14 +28,9 @@ const char *ac_source_name(const ac_source *source) {
     return ac_input_name(source->paths[0]);
 }
 
-static bool is_folder(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 const char *ac_source_take_label_folder(ac_source *source) {
     const char *path = source->labels_path;
-    if (!path || !is_folder(path))
+    if (!path || !ac_is_folder(path))
         return NULL;
     source->labels_path = NULL;
     return path;
@@ -73,7 +67,7 @@ static ac_reader *open_rows(source_reader *reader, const char *path, ac_error *e
 }
 
 static ac_reader *open_content(source_reader *reader, const char *path, ac_error *error) {
-    if (is_folder(path))
+    if (ac_is_folder(path))
         return ac_folder_open(path, error);
     if (!reader->input)
         reader->input = ac_input_open(path, error);

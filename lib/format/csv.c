@@ -99,9 +99,10 @@ static bool start(csv_reader *reader, ac_input *input, const ac_read_options *op
         reader->table.empty_rows = AC_KEEP_EMPTY_ROWS;
     else if (is_for_model && header->has_gaps)
         reader->table.empty_rows = AC_KEEP_INNER_EMPTY_ROWS;
-    reader->cells = (ac_cell_values){layout, &reader->columns, header->columns,
-                                     !options->reference || options->continues,
-                                     .allows_gaps = header->has_gaps};
+    reader->cells = (ac_cell_values){
+        layout,           &reader->columns,
+        header->columns,  !options->reference || options->continues,
+        header->has_gaps, .columns_are_samples = options->samples == AC_SAMPLES_IN_COLUMNS};
     return true;
 }
 

@@ -58,14 +58,15 @@ static const ac_format *format_named(const char *name) {
     return NULL;
 }
 
-static bool looks_like_text(const char *head, size_t size) {
-    for (size_t i = 0; i < size; i++)
-        if ((unsigned char)head[i] < '\t')
-            return false;
-    return true;
+/* The number of bytes before the first control character that text never has. */
+static size_t text_length(const char *head, size_t size) {
+    size_t length = 0;
+    while (length < size && (unsigned char)head[length] >= '\t')
+        length++;
+    return length;
 }
 
-/* Its place in the table, or the table's length if there is none. */
+/* The index of the first format that matches, or the table's length if there is none. */
 static size_t find_matching(const char *head, size_t size, bool is_text) {
     for (size_t i = 0; i < AC_COUNT(formats); i++) {
         ac_format_test *matches = is_text ? formats[i]->matches_text : formats[i]->matches_binary;
@@ -85,7 +86,7 @@ const char *ac_peek_head(ac_input *input, size_t *size, bool *is_text, ac_error 
     if (!ac_input_as_text(input, error))
         return NULL;
     head = ac_input_peek(input, HEAD_BYTES, size, error);
-    *is_text = head && *size > 0 && looks_like_text(head, *size);
+    *is_text = head && *size > 0 && text_length(head, *size) == *size;
     return head;
 }
 
@@ -136,6 +137,14 @@ ac_reader *ac_rows_open(ac_input *input, const ac_read_options *options, ac_erro
         return open_as(formats[place], input, options, error);
     if (size == 0) {
         ac_error_set(error, AC_BAD_DATA, "it is empty, so there are no samples");
+        return NULL;
+    }
+    size_t text = text_length(head, size);
+    if (memchr(head, '\n', text) && text > 16) {
+        ac_error_set(error, AC_BAD_DATA,
+                     "it is not in a known data format: it starts as text, but byte %zu is a NUL "
+                     "or another control character",
+                     text + 1);
         return NULL;
     }
     AC_BUFFER known = {0};

@@ -162,6 +162,13 @@ static void release(ac_stage *base) {
 
 bool ac_add_input_stage(ac_model *model, ac_chain *chain, ac_error *error) {
     const ac_header *data = ac_chain_header(chain);
+    if (data->streams_names && data->cols != model->input.cols &&
+        data->cols == ac_model_code_size(model))
+        return ac_fail(
+            error, AC_BAD_DATA,
+            "the data has %zu values in a row, but the model takes %zu, and has %zu atoms; is the "
+            "dictionary transposed? input.samples applies to both files",
+            data->cols, model->input.cols, data->cols);
     if (!ac_check_mask(model->kind, model->config, data, error) ||
         !ac_require_compatible(data, &model->input, model->force, error))
         return false;

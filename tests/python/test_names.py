@@ -82,9 +82,10 @@ def test_thousands_of_columns_are_matched_by_name():
     write("turned.csv", names[::-1], *[row[::-1] for row in x])
     run("ac-svm-train -s svm.c=1 x.csv -o svm")
     run("ac-convert turned.csv -o turned.acs")
+    run("ac-eval -m svm x.csv --predictions expected.csv")
     for data in "turned.csv", "turned.acs":
         run(f"ac-eval -m svm {data} --predictions found.csv")
-        assert [row[2] for row in read("found.csv")[1:]] == list("abab")
+        assert [row[2:] for row in read("found.csv")] == [row[2:] for row in read("expected.csv")]
 
 
 def test_names_that_differ_only_in_case_are_kept_apart():
@@ -153,6 +154,18 @@ def test_name_columns_counts_the_columns_that_name_a_row():
     assert read("joined.csv")[:2] == [["", "s2"], ["400 0", "0"]]
     assert "leaves none" in refusal("ac-convert -s input.name_columns=3 x.csv -o out.csv")
     assert "--labels" in refusal(f"ac-convert {COLUMNS} -s input.label_column=nm x.csv -o y.csv", status=2)
+
+
+def test_totals_get_a_warning():
+    write("x.csv", ["gene", "s1", "s2", "Total"], ["a", 1, 2, 3], ["b", 4, 5, 9], ["Sum", 5, 7, 12])
+    said = run(f"ac-convert {COLUMNS} x.csv -o x.npy")["said"]
+    assert "the last column, 'Total'" in said and "the last row, on line 4" in said
+
+
+@pytest.mark.usefixtures("amounts")
+def test_a_dictionary_in_the_other_layout_is_named_as_the_cause():
+    run(f"ac-convert --names {COLUMNS} known.csv -o rows.csv")
+    assert "transposed" in refusal(f"ac-encode {COLUMNS} -m rows.csv catalog.csv -o out.csv")
 
 
 def test_leading_text_names_rows_unless_it_repeats():

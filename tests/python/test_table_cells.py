@@ -148,6 +148,11 @@ def test_percentages_above_plain_numbers_are_headings():
     assert converted().tolist() == [[1.5, 2], [3, 4]]
 
 
+def test_a_second_decimal_mark_names_the_key():
+    write("x.csv", ["v", "w"], ["1.5%", "2,25"])
+    assert "input.decimal" in refusal("ac-convert x.csv -o x.npy")
+
+
 def test_two_currencies_in_one_column_get_a_warning():
     write("x.csv", ["v", "w"], ["$1", 1], ["€2", 1])
     assert "both $ and €" in run("ac-convert x.csv -o x.npy")["said"]
