@@ -8,7 +8,7 @@
 
 enum { NAMES_SHOWN = 8 };
 
-/* Adds the list's item number `index`, which is a column. */
+/* Appends a column as item number `index` of a list, which is cut off after NAMES_SHOWN. */
 static void append_item(ac_buffer *list, size_t index, const ac_csv_layout *layout, size_t column) {
     if (index <= NAMES_SHOWN && index > 0)
         ac_buffer_printf(list, ", ");
@@ -33,7 +33,7 @@ static void say_features(const ac_csv_layout *layout, const ac_csv_columns *colu
     }
 }
 
-/* A line for each reason. */
+/* Reports the columns that are left out, in one message for each reason. */
 static void say_left_out(const ac_csv_layout *layout, const ac_csv_columns *columns,
                          ac_log_level level) {
     AC_STRINGS said = {0};

@@ -21,8 +21,8 @@ typedef struct {
     unsigned fault_kinds;
 } ac_cell_values;
 
-/* Writes a value for each of the columns' values. A cell that cannot be read is only noted, so that
- * one run finds them all. */
+/* Converts a row's cells to values. A bad cell is recorded and is no failure, so that one run can
+ * report every bad column. */
 bool ac_read_cells(ac_cell_values *reader, const ac_csv_row *row, float *values, ac_error *error);
 
 static inline bool ac_has_bad_cells(const ac_cell_values *reader) {

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* With fewer cells than this, being all different or in order says little. */
+/* The fewest cells from which to conclude that a column is all distinct, or counts the rows. */
 enum { ENOUGH_CELLS = 5, ENOUGH_TO_COUNT = 8 };
 
 bool ac_is_id_name(const char *name) {
@@ -84,7 +84,8 @@ static tally count_cells(const ac_csv_layout *layout, size_t column, ac_column_g
     return cells;
 }
 
-/* Whole numbers that rise from near 0, with no more gaps than a split leaves. */
+/* Whether the column is a row counter: it rises from near 0, and may have the gaps that a
+ * train/test split leaves. */
 static bool counts_rows(const ac_csv_layout *layout, size_t column) {
     double first = strtod(ac_csv_cell(layout->rows[0], column), NULL);
     double last = first;

@@ -6,12 +6,13 @@
 
 typedef struct {
     ac_column_type type;
-    bool has_date, has_time; /* some cell has */
+    bool has_date, has_time; /* in at least one cell */
     bool is_mostly_text;     /* rather than numbers or missing */
     bool is_empty;
-    bool never_repeats;   /* of text */
+    bool never_repeats;   /* no text occurs twice */
     const char *unfit_as; /* "a row counter" or the like, if a model should not learn from it */
-    const char *doubt;    /* a remedy, if the text may be a quantity in a form that is not read */
+    const char
+        *doubt; /* advice for a warning, if the text looks like a quantity in an unsupported form */
 } ac_column_guess;
 
 ac_column_guess ac_guess_column(const ac_csv_layout *layout, size_t column);

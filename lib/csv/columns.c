@@ -33,7 +33,8 @@ static void leave_out(choice *state, size_t column, const char *reason) {
     state->taken[column] = true;
 }
 
-/* Takes nothing if the table shares no name with the earlier data: it is then read by position. */
+/* Takes the earlier data's columns by name. If no name is shared, it takes none, and the table is
+ * read by position. */
 static bool take_by_name(choice *state, ac_error *error) {
     const char *missing = NULL;
     for (size_t i = 0; state->layout->header && i < state->earlier->names.count; i++) {
@@ -171,7 +172,8 @@ static bool choose_label(choice *state, ac_error *error) {
         return true;
     columns->label = find_label_heading(state);
     columns->is_label_named = columns->label != AC_NO_COLUMN;
-    /* Beside columns that were found by name, text is as likely a note as a label. */
+    /* If the features were matched by name, an extra column of text is as likely a note as a label.
+     */
     return columns->is_label_named || knows_all_columns(state) || guess_label(state, error);
 }
 
@@ -192,8 +194,8 @@ static bool take_name_columns(choice *state, ac_error *error) {
     return true;
 }
 
-/* Leading text names the rows, unless it repeats as classes and categories do. A lone column of it
- * that was guessed to be the label stays that too. */
+/* Takes the leading columns of text as row names, unless they repeat as classes do. A single such
+ * column that was guessed to be the label serves as both. */
 static void guess_name_columns(choice *state) {
     const ac_csv_layout *layout = state->layout;
     ac_csv_columns *columns = state->columns;
@@ -263,7 +265,7 @@ static void take_as_guessed(choice *state, size_t column, bool is_only) {
     const char *unfit_as = guess->unfit_as;
     if (is_typed && guess->is_empty && state->table->is_whole)
         unfit_as = "empty";
-    /* Where types are not guessed, text stays an error. */
+    /* In an untyped table a column of text is not left out, and so becomes an error. */
     bool is_left_out =
         unfit_as && trains && !is_only && (is_typed || guess->type == AC_NUMBER_COLUMN);
     AC_BUFFER title = {0};

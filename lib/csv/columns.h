@@ -23,9 +23,9 @@ typedef struct {
     size_t label, key;        /* either may be AC_NO_COLUMN */
     ac_name_columns names;    /* of the rows; empty if they have none */
     bool is_label_named;      /* by a setting or a usual heading */
-    bool is_label_guessed;    /* from its holding text */
-    bool is_typed;            /* the types were guessed, so that text is no error */
-    bool has_unfit;           /* some column was left out without being asked for */
+    bool is_label_guessed;    /* because it is the only column of text */
+    bool is_typed;            /* columns may be categories or dates, so text is no error */
+    bool has_unfit;           /* some column was left out by a guess */
     const char **left_out_as; /* by column: why it is not used, or NULL */
     ac_arena arena;
 } ac_csv_columns;

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-/* The types of columns need a longer look than the layout does. */
+/* Guessing the types of columns takes more rows than finding the layout. */
 enum { LAYOUT_ROWS = 200, TYPING_ROWS = 10000, SURVEY_BYTES = 1 << 22, MAX_SURVEY_LINES = 100000 };
 
 static bool survey(ac_csv_table *table, size_t wanted, ac_error *error) {
@@ -46,7 +46,8 @@ bool ac_csv_table_open(ac_csv_table *table, ac_input *input, const char *separat
         return false;
     const ac_csv_row *header = table->layout.header;
     table->next = table->layout.first_line;
-    /* Between the header and the first row that holds anything, there may be rows that do not. */
+    /* Step back over empty and commented-out rows before the first row of data, so that they are
+     * counted too. */
     while (header &&
            ac_csv_line_role(&table->layout, &table->surveyed[table->next - 1]) == AC_EMPTY_LINE)
         table->next--;

@@ -27,8 +27,8 @@ static bool is_comment(const char *line) {
 
 typedef struct {
     size_t lines;
-    size_t split;  /* those that have the separator between two cells */
-    size_t steady; /* those of them that have it as often as the line before */
+    size_t split;  /* lines that have the separator between two cells */
+    size_t steady; /* lines that have as many separators as the line before */
 } separation;
 
 static separation try_separator(const char *sample, size_t size, char separator,
@@ -71,8 +71,9 @@ static int evenness(separation found) {
     return 5 * (found.steady + 2) >= 4 * found.lines;
 }
 
-/* Of the candidates that split half of the lines, the first that does it most evenly: a bar in a
- * column of tags splits them too, but unevenly. Spaces are a last resort. */
+/* Chooses, among the candidates that split at least half of the lines, the first that gives the
+ * most even cell counts. A bar inside a column of tags splits lines too, but unevenly. Spaces are a
+ * last resort. */
 static char find_separator(const char *sample, size_t size, const char *candidates) {
     size_t whole_lines = size;
     while (size == SAMPLE_BYTES && whole_lines > 0 && !strchr("\r\n", sample[whole_lines - 1]))
@@ -161,8 +162,8 @@ AC_INLINE bool add_cell(ac_csv_row *row, char *start, char *end, ac_error *error
     return true;
 }
 
-/* Cuts the copy of the line in `row->cells.text` into cells, where it lies. Sets `is_open` if the
- * line ends within quotes. */
+/* Splits the line in `row->cells.text` into cells, in place. Sets `is_open` if the line ends within
+ * quotes. */
 static bool split_line(ac_csv_row *row, char separator, bool *is_open, ac_error *error) {
     row->width = 0;
     for (char *at = row->cells.text.data;; at++) {

@@ -8,7 +8,7 @@
 /* Zero-initialize to get an empty one. */
 typedef struct {
     ac_strings cells; /* unquoted, trimmed, and without the empty ones at the end */
-    size_t width;     /* the number of cells with those; 0 at the end of the file */
+    size_t width;     /* the number of cells including those; 0 at the end of the file */
     ac_buffer text;   /* as it is in the file, without its line end */
     size_t line;      /* where it starts */
     bool has_hash;    /* it starts with #, and so may be a comment */

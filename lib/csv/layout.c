@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Titles and the header are looked for among so many lines, after any opening comments. */
+/* The header is searched for in this many lines, not counting comments at the top. */
 enum { TOP_LINES = 1000 };
 
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
     size_t quantity_columns;
 } survey;
 
-/* Whether a line that starts with "# " can only be a row: it is below the header or the first row,
+/* Whether a line that starts with "# " is a row of data: it is below the header or the first row,
  * and fills several cells. */
 static bool is_among_rows(const ac_csv_layout *layout, const ac_csv_row *line, ac_line_fit fit) {
     const ac_csv_row *top = layout->count ? layout->rows[0] : NULL;
@@ -55,7 +55,8 @@ static bool may_be_data(const survey *state, size_t index) {
     return ac_csv_line_role(state->layout, &state->lines[index]) == AC_DATA_LINE;
 }
 
-/* Whether a line's cell in a column of text comes again in a row of data, as a class does. */
+/* Whether one of the line's text cells recurs in its column further down. Classes and categories
+ * do, and headings do not. */
 static bool shares_text(const survey *state, size_t index) {
     const ac_csv_layout *layout = state->layout;
     const ac_csv_row *line = &state->lines[index];
@@ -71,8 +72,8 @@ static bool shares_text(const survey *state, size_t index) {
     return false;
 }
 
-/* A title, a note, names or units. One bad cell does not make a row of numbers a heading: that
- * would lose a sample. */
+/* Whether a line is a title, a note, column names or units. A row of numbers with one bad cell is
+ * not, since taking it for a heading would lose a sample. */
 static bool is_heading(const survey *state, size_t index) {
     const ac_csv_layout *layout = state->layout;
     const ac_csv_row *line = &state->lines[index];
@@ -96,7 +97,8 @@ static bool has_cell(const ac_csv_row *line, const char *text) {
     return false;
 }
 
-/* Whether the line has a name that the settings give, or starts the names of the earlier data. */
+/* Whether the line contains the label or key column that the settings name, or the first names of
+ * the earlier data. */
 static bool has_wanted_name(const survey *state, const ac_csv_row *line) {
     enum { NAMES_TRIED = 20 };
     const ac_read_options *options = state->options;
@@ -114,7 +116,7 @@ static bool has_wanted_name(const survey *state, const ac_csv_row *line) {
     return count > 2 && !has_cell(line, "1");
 }
 
-/* A lone y says too little: it may mean yes. */
+/* Whether a cell is label, class or the like. "y" does not count, since it may mean yes. */
 static bool has_label_heading(const ac_csv_row *line) {
     for (size_t column = 0; column < line->cells.count; column++)
         if (ac_is_label_heading(ac_csv_cell(line, column)) && strlen(ac_csv_cell(line, column)) > 1)
@@ -122,8 +124,9 @@ static bool has_label_heading(const ac_csv_row *line) {
     return false;
 }
 
-/* Returns the index of the line of names, or SIZE_MAX. Of the headings above the first sure row of
- * data, it is the first that has a known name, else the first of the fullest. */
+/* Returns the index of the header line, or SIZE_MAX. Among the headings above the first certain row
+ * of data, the one with the most cells wins, a known name counts for two cells, and ties go to the
+ * first. */
 static size_t find_header_line(const survey *state) {
     const ac_csv_layout *layout = state->layout;
     size_t best = SIZE_MAX;
@@ -154,8 +157,8 @@ static size_t find_header_line(const survey *state) {
     return best;
 }
 
-/* Lists the data, which starts at or after the line `first`. In a table of text alone, nothing but
- * a short line can be told from it. */
+/* Collects the rows of data from the line `first` on, skipping headings at the top. In a table of
+ * text alone, only a short line can be recognized as a heading. */
 static void collect_rows(survey *state, size_t first) {
     ac_csv_layout *layout = state->layout;
     bool skips_headings = state->options->header != AC_NO;
@@ -238,7 +241,7 @@ static bool set_names(survey *state, ac_error *error) {
     return true;
 }
 
-/* Whether a first row that holds numbers is the header all the same. */
+/* Whether the first row is a header although it holds numbers. */
 static bool starts_with_names(const survey *state) {
     const ac_csv_layout *layout = state->layout;
     const ac_csv_row *row = layout->rows[0];
@@ -311,7 +314,7 @@ static void find_columns(ac_csv_layout *layout, const ac_read_options *options) 
     for (size_t i = 0; i < layout->count; i++)
         if (layout->rows[i]->width == layout->width)
             layout->end_column = ac_max(layout->end_column, layout->rows[i]->cells.count);
-    /* Where cells may be missing, a column that is empty so far may yet be filled. */
+    /* If cells may be missing, keep named columns that are empty in the first rows. */
     bool allows_gaps = options->missing == AC_MISSING_MASK || options->missing == AC_MISSING_FILL;
     if ((allows_gaps || options->encodes || options->keeps_text) &&
         layout->names.count <= layout->width)

@@ -15,21 +15,21 @@ typedef struct {
     const ac_csv_row **header_lines; /* with input.header_rows: that line and the next ones */
     size_t header_count;
     ac_strings names;        /* by column; none without a header */
-    const ac_csv_row **rows; /* the data among the lines shown, which it borrows */
+    const ac_csv_row **rows; /* the rows of data among the surveyed lines, which it borrows */
     size_t count;
-    size_t first_line;   /* the index of the first of them among the lines */
-    size_t titles;       /* the lines before it that are not the header, blank or comments */
-    size_t width;        /* the cells of a row, with the empty ones at its end */
+    size_t first_line;   /* the index of the first such row among the lines */
+    size_t titles;       /* how many title lines were skipped above it */
+    size_t width;        /* the cells in a row, including empty ones at its end */
     size_t first_column; /* after an empty margin and row names */
     size_t end_column;
-    size_t row_names;       /* how many columns before the first hold them */
+    size_t row_names;       /* how many unnamed columns of row names precede `first_column` */
     bool *holds_quantities; /* by column */
     bool *is_formatted; /* by column: amounts, or dates in other forms than ISO 8601, are usual in
                            it */
 
     ac_cell_syntax syntax;
     ac_decimal_mark decimal;
-    bool decimal_unsettled; /* nothing so far tells the marks apart */
+    bool decimal_unsettled; /* no surveyed cell showed which mark is used */
     ac_arena arena;
 } ac_csv_layout;
 
@@ -40,10 +40,10 @@ typedef enum {
     AC_DATA_LINE,
     AC_EMPTY_LINE, /* separators alone */
     AC_COMMENT_LINE,
-    AC_DISABLED_LINE /* a comment that would fit but for its first cell */
+    AC_DISABLED_LINE /* a row that was commented out with a leading # */
 } ac_line_role;
 
-/* What a line below the header is. */
+/* Classifies a line below the header. */
 ac_line_role ac_csv_line_role(const ac_csv_layout *layout, const ac_csv_row *line);
 
 /* A column's name, or "". */

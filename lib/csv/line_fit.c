@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-/* Titles, names and units: so many full lines of text at the top may not be data. */
+/* This many full lines of text at the top are ignored, as they may be a title, names and units. */
 enum { HEADING_LINES = 3 };
 
 bool ac_cell_is_quantity(const char *cell) {
@@ -58,8 +58,8 @@ static bool has_quantity(const ac_csv_row *line) {
     return false;
 }
 
-/* Marks the lines that show best what the data is like: those with a quantity and no #, else those
- * with a quantity, else all that are not remarks. */
+/* Marks the lines from which the table is profiled. The first of these sets that is not empty is
+ * used: lines with a quantity and no #, lines with a quantity, and all lines but remarks. */
 static void choose_evidence(const ac_csv_row *lines, size_t count, bool *is_evidence) {
     for (int round = 0, found = 0; round < 3 && found == 0; round++) {
         for (size_t i = 0; i < count; i++) {
@@ -71,7 +71,7 @@ static void choose_evidence(const ac_csv_row *lines, size_t count, bool *is_evid
     }
 }
 
-/* Of equally common widths, the greatest. */
+/* Ties go to the greater width. */
 static size_t commonest_width(const ac_csv_row *lines, size_t count, const bool *is_evidence) {
     size_t width = 0;
     size_t most = 0;

@@ -1,4 +1,4 @@
-/* How well a line agrees with the body of its table. The layout is decided from this. */
+/* Measures how well a line fits the body of its table, from which the layout is decided. */
 #ifndef AC_CSV_LINE_FIT_H
 #define AC_CSV_LINE_FIT_H
 
@@ -6,7 +6,7 @@
 
 typedef struct {
     size_t filled;     /* cells that are not empty */
-    size_t quantities; /* numbers and dates in columns of them */
+    size_t quantities; /* numbers and dates in columns that hold quantities */
     size_t clashes;    /* text in such columns */
 } ac_line_fit;
 
@@ -24,7 +24,7 @@ bool ac_is_quantity_in(const ac_csv_layout *layout, size_t column, const char *c
 /* Whether the cell is a plain number or an ISO date. */
 bool ac_cell_is_quantity(const char *cell);
 
-/* Whether it is neither of those, nor missing. */
+/* Whether the cell is neither such a quantity nor missing. */
 bool ac_cell_is_text(const char *cell);
 
 /* Whether a name is Total, Sum or the like. */

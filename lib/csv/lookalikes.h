@@ -1,5 +1,4 @@
-/* Two text formats that read as plain tables in simple cases, and must be refused by name in the
- * others. */
+/* ARFF and Octave text files. Simple ones can be read as tables; the others are refused by name. */
 #ifndef AC_CSV_LOOKALIKES_H
 #define AC_CSV_LOOKALIKES_H
 
@@ -7,8 +6,8 @@
 
 #include <stddef.h>
 
-/* An ARFF file with a plain header reads as a table, so it is named only once reading has failed.
- * The second function adds that to the error, and is false. */
+/* A simple ARFF file reads as a table, so the format is mentioned only after reading has failed.
+ * ac_fail_arff() adds that to the error, and returns false. */
 bool ac_is_arff(const char *head);
 bool ac_fail_arff(ac_error *error);
 

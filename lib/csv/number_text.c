@@ -28,7 +28,8 @@ static size_t group_mark(const char *text, char decimal) {
 
 enum { MAX_NUMBER_BYTES = 400 };
 
-/* Writes the cell as C would spell it, if it is a number. */
+/* Rewrites a cell for strtod(): no thousands marks, a decimal point, and an ASCII minus. False if
+ * it cannot be a number. */
 static bool spell_plainly(const char *cell, ac_decimal_mark mark,
                           char plain[static MAX_NUMBER_BYTES]) {
     char decimal = mark == AC_DECIMAL_COMMA ? ',' : '.';

@@ -47,13 +47,14 @@ static bool has_empty_corner(const ac_csv_layout *layout) {
     return *below && (counting_cells(row) > 1 || are_names);
 }
 
-/* R quotes names, but not numbers. */
+/* Whether only the first row is quoted. R quotes names, but not numbers. */
 static bool is_quoted_alone(const ac_csv_layout *layout) {
     return layout->holds_quantities[0] && layout->rows[0]->text.data[0] == '"' &&
            layout->rows[1]->text.data[0] != '"' && !strpbrk(ac_csv_cell(layout->rows[0], 0), ",; ");
 }
 
-/* Text that never comes again, in a column whose other cells repeat. */
+/* Whether the first row has a text that occurs nowhere else in a column whose other cells repeat.
+ */
 static bool has_lone_text(const ac_csv_layout *layout) {
     for (size_t column = 0; column < layout->end_column; column++) {
         const char *cell = ac_csv_cell(layout->rows[0], column);
@@ -85,8 +86,8 @@ static bool stands_out(const ac_csv_layout *layout, size_t column, double first)
            (first == floor(first) && 4 * fractions > 3 * layout->count);
 }
 
-/* Numbers that rise or fall all the way, as the marks of an axis do. They must all stand out,
- * unless their steps are equal. */
+/* Whether the first row looks like an axis: its numbers are monotonic, and either all stand out
+ * from their columns, or are evenly spaced with at least one that does. */
 static bool is_axis(const ac_csv_layout *layout) {
     size_t numbers = 0;
     size_t unusual = 0;

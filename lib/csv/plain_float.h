@@ -1,5 +1,5 @@
-/* ac_cell_number() for the plainest forms alone. It is inline, since it is most of the time that
- * reading a table takes. */
+/* A fast parser for plain decimal numbers. It is inline, since parsing takes most of the time of
+ * reading a table. */
 #ifndef AC_CSV_PLAIN_FLOAT_H
 #define AC_CSV_PLAIN_FLOAT_H
 
@@ -15,7 +15,8 @@ static inline unsigned ac_digit_at(const char *text) {
     return (unsigned)(*text - '0');
 }
 
-/* Appends a run of digits to `whole`, and returns how many there are. Too many make it wrap. */
+/* Appends a run of digits to `whole`, and returns how many there are. More than 19 may overflow it.
+ */
 static inline int ac_take_digits(const char **cursor, uint64_t *whole) {
     const char *at = *cursor;
     uint64_t sum = *whole;
@@ -27,11 +28,11 @@ static inline int ac_take_digits(const char **cursor, uint64_t *whole) {
     return count;
 }
 
-/* It gives the float nearest to that function's double. False means only that that function must
- * decide.
+/* Fast path of ac_cell_number(); if it returns false, call that. The result is the same float.
  *
- * The digits times a power of ten are within three steps of the right double. Both round to the
- * same float, unless they lie that near to the middle between two floats. */
+ * digits * 10^exponent is within 3 ulps of the correctly rounded double. Both round to the same
+ * float unless they lie within that distance of the midpoint between two floats, where this gives
+ * up. */
 AC_INLINE bool ac_cell_plain_float(const char *cell, ac_decimal_mark mark, float *value) {
     static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,
                                     1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
@@ -70,7 +71,7 @@ AC_INLINE bool ac_cell_plain_float(const char *cell, ac_decimal_mark mark, float
     enum { MIDDLE = 1 << 28, MARGIN = 4 }; /* a float drops a double's last 29 bits */
     if ((bits + MARGIN - MIDDLE) % (2 * (uint64_t)MIDDLE) <= 2 * (uint64_t)MARGIN || size > FLT_MAX)
         return false;
-    static const float signs[] = {1, -1}; /* a branch on the sign would be a guess */
+    static const float signs[] = {1, -1}; /* avoids a branch that cannot be predicted */
     *value = signs[is_negative] * (float)size;
     return true;
 }

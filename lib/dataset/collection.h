@@ -23,7 +23,7 @@ ac_sink ac_collection_sink(ac_collection *collection, const ac_header *header);
 /* Sets `strata`, once all records are in. */
 bool ac_collection_finish(ac_collection *collection, ac_error *error);
 
-/* Both, for all of a reader. */
+/* Reads all the records, and finishes the collection. */
 bool ac_collection_load(ac_collection *collection, ac_reader *reader, ac_error *error);
 
 /* A reader of copies of the records. It borrows the collection. */

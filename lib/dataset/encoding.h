@@ -29,8 +29,8 @@ typedef struct ac_column_encoder ac_column_encoder;
 typedef struct {
     ac_column_encoder *columns;
     size_t count, width; /* the values of a row, and its features */
-    bool *is_bounded;    /* by feature: it lies between -1 and 1 by its nature */
-    bool widens;         /* the features are more than the values with their gaps filled */
+    bool *is_bounded;    /* by feature: it is a flag, a one-hot value, a sine or a cosine */
+    bool widens;         /* some column gives more than one feature, or is not a number */
     ac_arena arena;
 } ac_encoder;
 
@@ -52,7 +52,7 @@ typedef struct {
     ac_novelty *by_column; /* optional */
 } ac_encoding_counts;
 
-/* Adds to `counts`. The two rows may be one, unless the encoder widens. */
+/* Adds to `counts`. `values` and `features` may be the same array, unless the encoder widens. */
 void ac_encode_row(const ac_encoder *encoder, const float *values, float *features,
                    ac_encoding_counts *counts);
 

@@ -39,7 +39,7 @@ static void count_value(column_tally *tally, float value) {
     }
 }
 
-/* Ties go by the text, since the order of the levels depends on rows that may be held out. */
+/* Ties are broken by text and not by level index, which depends on rows that may be held out. */
 static int commonest_first(const void *left, const void *right) {
     const level *a = left;
     const level *b = right;

@@ -38,7 +38,7 @@ bool ac_normalizer_fit(ac_normalizer *normalizer, ac_normalization method, const
     float *origin = AC_NEW(&scratch, float, rows.cols);
     if (!ac_arena_check(&scratch, error))
         return false;
-    /* Sums of differences from the first value lose nothing to a large offset. */
+    /* Shifting by the first value avoids cancellation in the variance. */
     for (size_t i = 0; i < count; i++) {
         const float *row = ac_row(rows, table->chosen ? table->chosen[i] : i);
         for (size_t first = 0; first < rows.cols; first += channels) {
@@ -59,7 +59,7 @@ bool ac_normalizer_fit(ac_normalizer *normalizer, ac_normalization method, const
         double shift = sums[k] / values;
         float deviation = (float)sqrt(fmax(squares[k] / values - shift * shift, 0));
         float mean = (float)(origin[k] + shift);
-        /* Values that differ only in their last bit were the same before rounding. */
+        /* A deviation within float32 rounding counts as constant. */
         bool is_constant = deviation <= __FLT_EPSILON__ * fabsf(mean);
         /* Scaled to deviation 1, a rare category's few ones would be huge. */
         bool stays = table->is_bounded && table->is_bounded[column];

@@ -20,7 +20,7 @@ typedef struct {
     float *mean, *scale; /* when standardizing: rows become (x - mean) / scale */
 } ac_normalizer;
 
-/* Codes and pooled vectors have met a model already, and are never normalized. */
+/* Codes and pooled vectors were made by a model, and are never normalized. */
 static inline bool ac_is_derived(ac_content content) {
     return content == AC_CODES || content == AC_POOLED;
 }
@@ -33,7 +33,7 @@ bool ac_normalizer_fit(ac_normalizer *normalizer, ac_normalization method, const
 
 void ac_normalizer_apply(const ac_normalizer *normalizer, ac_matrix rows);
 
-/* The same for a dense record, whose undo gains the lengths that l2 takes away. */
+/* The same for a dense record. With l2, the lengths of the rows are stored in its undo. */
 bool ac_normalize_record(const ac_normalizer *normalizer, ac_record *record, ac_error *error);
 
 /* To and from the tensors `input.mean` and `input.scale`, where the method has them. */

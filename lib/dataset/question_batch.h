@@ -10,11 +10,11 @@ enum { AC_WORD_BYTES = 16 };
 /* Zero-initialize to get an empty one. Words are numbered anew, from 0, within the batch. */
 typedef struct {
     size_t count, word_count;
-    size_t *starts;        /* of the passages' rows and then the questions', and their end */
-    uint32_t *tokens;      /* by row: its word */
-    uint32_t *candidates;  /* by passage row: its word if that may be the answer, else AC_NO_WORD */
-    uint32_t *answers;     /* by question; may be AC_NO_WORD */
-    uint32_t *words;       /* by word: its number in the vocabulary */
+    size_t *starts;       /* the first row of each passage, then of each question, then the total */
+    uint32_t *tokens;     /* by row: its word */
+    uint32_t *candidates; /* by passage row: its word if that may be the answer, else AC_NO_WORD */
+    uint32_t *answers;    /* by question; may be AC_NO_WORD */
+    uint32_t *words;      /* by word: its number in the vocabulary */
     uint32_t *vector_rows; /* by word */
     uint32_t *letters;     /* by word: AC_WORD_BYTES bytes, padded with zeros */
     uint32_t *chosen_rows; /* by question, for the reader to fill */

@@ -36,8 +36,8 @@ const char *ac_source_take_label_folder(ac_source *source) {
     return path;
 }
 
-/* Earlier data, such as a model's, says whether missing values can be filled. Without any, `auto`
- * is left to the format. */
+/* Resolves input.missing. With a model's header as the reference, gaps are filled if the model can
+ * fill them. In training, `auto` is left for the format to decide. */
 static ac_missing settle_missing(const ac_source *source) {
     const ac_read_options *options = &source->options;
     if (options->missing == AC_MISSING_MASK)
@@ -223,7 +223,7 @@ static bool next(ac_reader *base, ac_record *record, ac_error *error) {
                 !attach_labels(reader, record, error) || !settle_row_names(reader, record, error))
                 return fail_in_file(reader, error);
             reader->file_rows += record->rows;
-            /* Past the last label, only count on, to give both numbers. */
+            /* The labels have run out. Keep counting, so that the error can give both totals. */
             if (reader->source.labels_path && !record->labels.count)
                 continue;
             if (reader->source.drops_unlabelled && reader->source.options.rules == AC_CURRENT_RULES)

@@ -16,7 +16,7 @@ static bool is_mostly_zeros(const ac_csr *sparse, size_t cols) {
     return sparse->entries * VALUES_PER_NONZERO <= ac_product(sparse->rows, cols);
 }
 
-/* Moves the rows so far to the table, where the others will follow. */
+/* Switches to dense storage, converting the rows read so far. */
 static bool turn_dense(loading *state, ac_error *error) {
     const ac_header *header = &state->table->header;
     ac_record rows = {
@@ -61,7 +61,8 @@ bool ac_table_load_sparse(ac_table *table, ac_csr *sparse, ac_reader *reader, ac
     return state.is_dense || stays_sparse || turn_dense(&state, error);
 }
 
-/* Zeros only shift a CRC's register, which is the checksum inverted. */
+/* Extends a CRC-32 over `count` zero floats. crc32_combine() shifts the CRC register, which is the
+ * complement of the checksum. */
 static uint32_t checksum_zeros(uint32_t so_far, size_t count) {
     return ~(uint32_t)crc32_combine(~so_far, 0, (z_off_t)(count * sizeof(float)));
 }

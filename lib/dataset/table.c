@@ -52,7 +52,8 @@ bool ac_table_append(ac_table *table, const ac_record *record, ac_error *error) 
     return true;
 }
 
-/* Reservoir sampling; while the reservoir fills, the same draw shuffles it. */
+/* Reservoir sampling. While the reservoir fills, the same random index shuffles it (inside-out
+ * Fisher-Yates). */
 static bool sample_row(loading *state, const ac_record *record, size_t row, ac_error *error) {
     ac_table *table = state->table;
     size_t place = ac_random_below(&state->random, ++table->rows_seen);
@@ -83,7 +84,7 @@ static bool load(loading *state, ac_reader *reader, ac_error *error) {
     state->table->rows.cols = reader->header.cols;
     if (!ac_require_numbers(&reader->header, error))
         return false;
-    /* Grouped samples have an unknown number of rows, of which `expected` is the least. */
+    /* For grouped samples, `expected` is only a lower bound on the rows. */
     size_t rows = ac_min(reader->header.expected, state->limit ? state->limit : SIZE_MAX);
     size_t bytes = ac_product(ac_product(rows, reader->header.cols), sizeof(float));
     return ac_require_memory(bytes, error, "holding %zu rows of %zu values", rows,

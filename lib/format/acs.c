@@ -15,7 +15,7 @@ typedef struct {
 } acs_reader;
 
 static bool matches(const char *head, size_t size) {
-    /* A stream cut inside its magic is still recognised, and reported as cut. */
+    /* A stream that is cut inside its signature is still recognized, and reported as cut. */
     return size > 0 && memcmp(head, magic, ac_min(size, MAGIC_SIZE)) == 0;
 }
 

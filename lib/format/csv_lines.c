@@ -11,8 +11,9 @@ typedef struct {
     ac_reader base;
     ac_csv_table table;
     ac_csv_columns columns;
-    bool is_joined; /* the lines cannot stay, so their cells are joined anew */
-    size_t *order;  /* the columns to join */
+    bool
+        is_joined; /* each line is rebuilt from its cells, as the separator or the columns change */
+    size_t *order; /* the columns to join */
     size_t order_count;
     char separator; /* of the output */
     ac_buffer joined;
@@ -65,7 +66,7 @@ static bool can_stay(char separator, char wanted) {
     return (separator == '\t' || separator == ' ') == (wanted == '\t') && separator != '\0';
 }
 
-/* With labels from another file, the table's own make way for them. */
+/* Labels from another file replace the table's own label column. */
 static bool describe_first_file(lines_reader *reader, const ac_read_options *options,
                                 ac_error *error) {
     ac_column_info *info = ac_column_info_new(1, error);

@@ -8,8 +8,8 @@
 
 enum { MAX_SIZE = 4096 };
 
-/* Takes numbers from the end, as a few of GloVe's words have spaces in them. They fill `values`
- * backwards, and the line keeps the word. */
+/* Parses numbers from the end of the line, since a few of GloVe's words contain spaces. Fills
+ * `values` in reverse, and cuts the line down to the word. */
 static size_t take_numbers(char *line, size_t most, float values[static MAX_SIZE]) {
     size_t count = 0;
     for (char *end = line + strlen(line); count < most; count++) {

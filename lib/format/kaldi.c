@@ -71,7 +71,7 @@ bool ac_kaldi_table_matches(const char *head, size_t size) {
 typedef struct {
     ac_input *input;
     bool script;
-    ac_input *archive; /* that the script last pointed into */
+    ac_input *archive; /* the archive that the script last referred to, kept open */
     ac_buffer archive_path, line;
 } entries;
 

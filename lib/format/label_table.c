@@ -14,9 +14,9 @@ static bool is_word(const ac_cell_syntax *syntax, const char *label) {
            !ac_syntax_amount(syntax, label, &(ac_amount){0});
 }
 
-/* In a single column, the layout cannot tell a name from a class. A first line is a heading if it
- * never comes again, and is a usual one, the only text among numbers, or one line too many. Beside
- * data with a header, it is enough that every other line does come again. */
+/* Whether the first line of a one-column file is a heading. It must be text that never recurs, and
+ * one of these must hold: it is a usual name such as `label`, all other lines are numbers, the file
+ * has one line more than the data, or the data has a header and every other label recurs. */
 static bool starts_with_heading(const ac_strings *lines, const ac_cell_syntax *syntax,
                                 const ac_header *data) {
     if (lines->count < 2)
@@ -43,7 +43,8 @@ static bool starts_with_heading(const ac_strings *lines, const ac_cell_syntax *s
     return is_text && (only_text || ac_is_label_heading(first) || others_repeat || is_extra);
 }
 
-/* Marks the columns that make the label: one that is named as a label is, or else all but ids. */
+/* Marks the columns that make the label: the one with a usual heading such as `label`, or else all
+ * but ids. */
 static void choose_columns(const ac_csv_layout *layout, bool *is_used) {
     size_t named = SIZE_MAX;
     for (size_t column = layout->first_column; column < layout->end_column; column++) {

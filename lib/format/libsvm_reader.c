@@ -81,7 +81,7 @@ typedef struct {
     ac_reader base;
     ac_input *input;
     ac_buffer line;
-    size_t first_index, lowest, highest; /* the last two are of the whole file */
+    size_t first_index, lowest, highest; /* `lowest` and `highest` are over the whole file */
     size_t ignored;                      /* nonzeros outside the columns */
     bool surveying;
     bool says_zero_based;

@@ -44,7 +44,7 @@ static void append_name_comment(ac_buffer *line, const char *name) {
     }
 }
 
-/* The name as the line's comment spells it. No pair has an equals sign. */
+/* The class name in a line's comment, which follows the line's first "=". */
 static const char *name_in_line(const char *line) {
     return strchr(line, '=') + 1;
 }

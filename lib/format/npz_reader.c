@@ -21,7 +21,7 @@ typedef struct {
     ac_reader base;
     FILE *archive;
     ac_strings names, labels;
-    number_stream ends, columns, values; /* a dense array has `values.input` alone */
+    number_stream ends, columns, values; /* a dense array uses only `values.input` */
     ac_reader *dense;
     size_t rows_read, entries_read;
 } npz_reader;
@@ -167,7 +167,7 @@ static bool start_sparse(npz_reader *reader, ac_error *error) {
            fail_corrupt(error);
 }
 
-/* Without a choice, the one array that is not the labels. */
+/* Opens the array that input.tensor names, or else the only one that is not the labels. */
 static bool start_dense(npz_reader *reader, const ac_read_options *options, const char *labels,
                         ac_error *error) {
     AC_BUFFER listed = {0};

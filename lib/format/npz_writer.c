@@ -30,7 +30,7 @@ static bool start(ac_writer *writer, ac_error *error) {
         state->arrays[i] = (ac_zip_entry){names[i], ac_spool_open(error)};
         if (!state->arrays[i].content)
             return false;
-        /* This only keeps the room, as the lengths are not known yet. */
+        /* A placeholder, rewritten at the end when the lengths are known. */
         if (i <= DATA && !write_header(&state->arrays[i], "<f4", 1, 0, error))
             return false;
     }

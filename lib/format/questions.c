@@ -96,8 +96,8 @@ bool ac_question_file_matches(const char *head, size_t size) {
     return size > 8 && strncmp(head, "http", 4) == 0 && *end && ac_max(feeds, returns) >= 2;
 }
 
-/* An address, the passage, the question and the answer, with blank lines between; then the names
- * behind the entities, which a reader must not see. */
+/* A file holds a URL, the passage, the question and the answer, with blank lines between them. The
+ * entities' real names follow, and are not read, since the model must not see them. */
 bool ac_question_file_read(ac_input *input, ac_record *record, ac_error *error) {
     static const char *const names[] = {"address", "passage", "question", "answer"};
     AC_BUFFER line = {0};
@@ -171,7 +171,8 @@ static void append_as_strict_json(ac_buffer *out, const char *text) {
 static bool read_json(const char *text, ac_record *record, ac_error *error) {
     AC_BUFFER strict = {0};
     append_as_strict_json(&strict, text);
-    /* Integers as reals, so that a long id in a field that is not read does no harm. */
+    /* Integers are decoded as reals, so that a very long id in an unused field does not overflow.
+     */
     json_error_t problem;
     json_auto_t *object = json_loads(ac_buffer_text(&strict),
                                      JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &problem);

@@ -12,8 +12,8 @@
 bool ac_find_bounds(const ac_model_kind *kind, const ac_model_file *file, const ac_config *config,
                     ac_bounds *bounds, ac_error *error);
 
-/* For kinds: sets n, and from the rows of a tensor m, d, C and tau. Writes the shortest row's
- * length. */
+/* For kinds: sets the sample count n, and measures m, d, C and tau on a tensor's rows. Writes the
+ * shortest row's length. */
 bool ac_measure_bound_constants(const ac_model_file *file, const char *tensor,
                                 ac_bound_constants *constants, double *shortest, ac_error *error);
 

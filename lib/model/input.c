@@ -19,8 +19,8 @@ ac_source ac_training_source(const ac_model_kind *kind, ac_source source) {
     return source;
 }
 
-/* Only a model that can rebuild a row knows what a part of one says of the rest. Codes pass, since
- * one config may serve a dictionary and the classifier of its codes. */
+/* Masking needs a model that can decode. Codes are let through, since one config may serve both a
+ * dictionary and the classifier of its codes. */
 bool ac_check_mask(const ac_model_kind *kind, const ac_config *config, const ac_header *data,
                    ac_error *error) {
     return ac_read_options_from(config).missing != AC_MISSING_MASK || kind->add_decoder ||
@@ -42,8 +42,8 @@ bool ac_require_input_form(const ac_model_kind *kind, const ac_header *data, ac_
     return ac_require_numbers(data, error);
 }
 
-/* A copy of the stage that is `back` from the end of a lineage. Where patches were cut does not
- * change what one patch is, so for a model of single patches those settings are left out. */
+/* A copy of the stage that is `back` from the end of a lineage, for comparison. For a model of
+ * single patches, the grid settings are dropped, since they do not change what a patch is. */
 static json_t *comparable_stage(const ac_header *header, size_t back) {
     json_t *stage =
         json_deep_copy(json_array_get(header->lineage, json_array_size(header->lineage) - back));

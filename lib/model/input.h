@@ -25,8 +25,8 @@ bool ac_require_input_form(const ac_model_kind *kind, const ac_header *data, ac_
 bool ac_require_compatible(const ac_header *data, const ac_header *trained_on, bool force,
                            ac_error *error);
 
-/* Checks the chain's data so, and appends a stage that makes its rows dense, encoded and
- * normalized. */
+/* Applies those checks to the chain's data, and appends a stage that makes its rows dense, encoded
+ * and normalized. */
 bool ac_add_input_stage(ac_model *model, ac_chain *chain, ac_error *error);
 
 #endif

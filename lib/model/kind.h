@@ -39,13 +39,13 @@ typedef struct {
 
 typedef struct {
     ac_matrix_angles measured;
-    bool reached_tau; /* some pair of rows did, at some time in training */
+    bool reached_tau; /* some pair of rows reached tau at some time in training */
 } ac_trained_matrix;
 
 /* Zero-initialize to get an empty one. */
 typedef struct {
     void *details;               /* the kind's own struct, of its `details_size` */
-    ac_strings reached_tau;      /* the kind adds the names of the matrices that did */
+    ac_strings reached_tau;      /* the kind adds the names of the matrices that reached tau */
     ac_trained_matrix *matrices; /* all that have a tau, measured on the final weights */
     size_t matrix_count;
     ac_arena arena;

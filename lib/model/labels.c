@@ -40,7 +40,8 @@ double ac_commonest_share(const uint32_t *numbers, const size_t *rows, size_t co
     return (double)most / (double)count;
 }
 
-/* Numbers with fractions, or too many whole ones to be learned as classes. */
+/* Whether the labels look like quantities: they have fractions, or too many distinct whole values.
+ */
 static bool seem_quantities(const ac_classes *classes, size_t samples) {
     size_t count = ac_classes_count(classes);
     bool has_fraction = false;
@@ -53,7 +54,8 @@ static bool seem_quantities(const ac_classes *classes, size_t samples) {
     return has_fraction ? count > 4 : count > 20 && count * count > samples;
 }
 
-/* LIBSVM lists a sample's classes, and an array marks them with ones. A single one is a class. */
+/* Whether a label is multi-label: several classes in LIBSVM, or a row of an array with several
+ * ones. */
 static bool is_set_of_classes(const char *label, const ac_header *header) {
     if (ac_label_numbers(label, NULL, 0) < 2)
         return false;

@@ -11,7 +11,8 @@ bool ac_fail_no_labels(const char *option, ac_error *error);
 /* The same, unless the table has labels. */
 bool ac_require_labels(const ac_table *table, const char *option, ac_error *error);
 
-/* After an evaluation, says how many rows had a missing label. Fails if nothing came of it. */
+/* After an evaluation, says how many rows had a missing label. Fails if no row was scored and no
+ * predictions were written. */
 bool ac_account_for_unlabelled(size_t unlabelled, size_t scored, bool has_predictions,
                                ac_error *error);
 

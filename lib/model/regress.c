@@ -65,7 +65,7 @@ static ac_column_info *name_predictions(size_t cols, ac_error *error) {
     return ac_column_info_of_names(&names, error);
 }
 
-/* A name that asks for no format gets text, which has a header if the rows have keys. */
+/* A file name with no known extension gets TSV, which has a header only if the rows have keys. */
 static ac_writer *open_predictions(ac_output *output, const ac_header *outputs, ac_error *error) {
     AC_COLUMN_INFO *columns = name_predictions(outputs->cols, error);
     if (!columns)

@@ -74,7 +74,7 @@ static void work(run *state, int thread, bool until_first_output) {
             ok = chain->stages[i]->apply(chain->stages[i], thread, record, record + 1, &error);
         }
 
-        /* Failures wait their turn too, so the first in the input is the one reported. */
+        /* Errors are delivered in order too, so the earliest one in the input is reported. */
         pthread_mutex_lock(&state->write_lock);
         while (state->turn != ticket)
             pthread_cond_wait(&state->turn_changed, &state->write_lock);

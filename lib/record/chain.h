@@ -13,13 +13,14 @@ struct ac_stage {
      * with its own `thread` below ac_threads(). */
     bool (*apply)(ac_stage *stage, int thread, const ac_record *in, ac_record *out,
                   ac_error *error);
-    /* These may be NULL. All but `release` follow a run, which `check` can still fail. */
+    /* Optional. `check`, `warn` and `report` are called after a run; `check` can still fail it. */
     void (*warn)(ac_stage *stage);
     void (*report)(ac_stage *stage, json_t *report);
     bool (*check)(ac_stage *stage, ac_error *error);
     void (*release)(ac_stage *stage);
     ac_arena arena;
-    /* The chain sets this if `out` may have a maker, which lasts until the thread's next call. */
+    /* Set by the chain if the sink is a writer. `out` may then use a row maker, which must stay
+     * valid until the thread calls `apply` again. */
     bool feeds_writer;
     /* A stage sets this if its first call must end before any other begins. */
     bool starts_alone;
@@ -40,8 +41,8 @@ typedef struct {
 /* The header of what comes out of the chain as it stands. */
 const ac_header *ac_chain_header(const ac_chain *chain);
 
-/* Appends a stage of `size` bytes that starts as `stage` and is zero after it. The chain owns it,
- * header included, also on failure, when it returns NULL. */
+/* Appends a zeroed stage of `size` bytes, whose base is `stage`. The chain takes over its header,
+ * also on failure, when it returns NULL. */
 void *ac_chain_add(ac_chain *chain, size_t size, ac_stage stage, ac_error *error);
 
 /* Passes every record through the stages to the sink. */

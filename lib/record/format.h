@@ -6,8 +6,8 @@
 
 typedef struct ac_writer ac_writer;
 
-/* Whether a file starts in a format. The `size` bytes of `head` are followed by a NUL or
- * by more. */
+/* Whether a file starts in a format. `head` holds `size` bytes, and is NUL-terminated at or after
+ * them. */
 typedef bool ac_format_test(const char *head, size_t size);
 
 typedef struct {
@@ -31,8 +31,8 @@ typedef struct {
     bool (*finish)(ac_writer *writer, ac_error *error);
     void (*release)(ac_writer *writer);
 
-    /* For a format whose labels go beside it in a form of its own: appends a record's. `first_row`
-     * counts the rows before it. */
+    /* For a format with its own kind of label file: appends a record's labels. `first_row` counts
+     * the rows before the record. */
     void (*append_labels)(ac_buffer *out, const ac_record *record, size_t first_row);
 } ac_format;
 

@@ -9,7 +9,7 @@
 enum { AC_MAX_COLS = 1 << 28, AC_MAX_SCALES = 256 };
 
 typedef enum {
-    AC_ROWS, /* anything from outside */
+    AC_ROWS, /* plain rows, such as those of a CSV file or an array */
     AC_SIFT,
     AC_PATCHES,
     AC_CODES,
@@ -51,7 +51,7 @@ typedef struct {
     bool names_on_request; /* the columns' names are written only with --names */
     bool streams_names;    /* an .acs stream keeps all the names even without --names */
     bool shows_names;      /* for a writer: --names was given */
-    /* These two are stored in streams, but not in models. */
+    /* `has_undo` and `patch` are stored in streams, but not in models. */
     bool has_undo;           /* records may have an undo */
     ac_shape patch;          /* of the patches that the rows are, or are the codes of */
     json_t *missing_words;   /* input.missing_words, which labels keep; NULL for the usual ones */
@@ -94,7 +94,7 @@ json_t *ac_header_to_json(const ac_header *header);
 /* Reads and validates such an object. */
 bool ac_header_from_json(ac_header *header, json_t *object, ac_error *error);
 
-/* Fails, giving both sides, unless records of the two may follow each other. */
+/* Fails, describing the difference, unless records with these two headers can be joined. */
 bool ac_header_require_same(const ac_header *header, const ac_header *earlier, ac_error *error);
 
 /* Fails if the types or offsets of their columns differ, or if both name them and some name is in a

@@ -13,7 +13,7 @@ bool ac_is_label_heading(const char *name) {
     return ac_find_word_in_any_case(ac_label_headings, name) >= 0;
 }
 
-/* Case counts, since "na" may be a syllable and "Na" is sodium. */
+/* The match is case-sensitive, since "na" may be a syllable and "Na" is sodium. */
 bool ac_is_missing(const char *text) {
     static const char *const words[] = {"",     "NA",   "N/A",  "n/a",  "#N/A", "<NA>",
                                         "NaN",  "nan",  "NAN",  "-nan", "-NaN", "NaT",

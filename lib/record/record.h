@@ -13,7 +13,7 @@ typedef struct {
     uint32_t scale;
 } ac_position;
 
-/* What undoes the centring and scaling of a row: the original is offset + scale * row. */
+/* The undo of a row's centring and scaling: the original is offset + scale * row. */
 typedef struct {
     float offset, scale;
 } ac_row_undo;
@@ -25,7 +25,7 @@ typedef struct {
     uint32_t bits;  /* of a sound's samples, if they were whole numbers */
 } ac_signal_units;
 
-/* Makes the rows of a record that is too large to hold, as they are asked for. */
+/* Generates rows on demand, for a record that is too large to hold. */
 typedef struct ac_row_maker ac_row_maker;
 struct ac_row_maker {
     /* The row lasts until the next call. Asking in order is fastest. */
@@ -42,7 +42,7 @@ typedef struct {
     bool sparse;
     ac_csr csr;             /* the rows, if sparse */
     float *values;          /* the rows, if dense */
-    ac_row_maker *maker;    /* in place of `values`, only on the way to a writer */
+    ac_row_maker *maker;    /* replaces `values`; only writers accept such a record */
     uint32_t width, height; /* of the image that `positions` lie in; 0 without positions */
     ac_position *positions;
     bool has_undo; /* `undo` has an entry for each row, and `units` is set */
@@ -63,10 +63,10 @@ bool ac_record_resize(ac_record *record, size_t rows, size_t cols, ac_error *err
 /* Makes room for a position for each row. */
 bool ac_record_place(ac_record *record, size_t width, size_t height, ac_error *error);
 
-/* Unless the rows have an undo already, gives each one that changes nothing. */
+/* Gives each row the identity undo, unless the record has one already. */
 bool ac_record_start_undo(ac_record *record, ac_error *error);
 
-/* Copies the key and the labels. */
+/* Copies the key, the labels and the rows' names. */
 bool ac_record_copy_names(ac_record *to, const ac_record *from, ac_error *error);
 
 /* Copies the key, the labels, the positions and the undo, to a record with as many rows. */

@@ -48,7 +48,7 @@ bool ac_write_dense_rows(ac_writer *writer, const ac_record *record, ac_error *e
 /* For formats: a row in full, valid until the next call. */
 const float *ac_writer_row(ac_writer *writer, const ac_record *record, size_t row);
 
-/* For formats: a row's nonzeros, valid as long. */
+/* For formats: a row's nonzeros, valid until the next call. */
 ac_sparse_row ac_writer_nonzeros(ac_writer *writer, const ac_record *record, size_t row);
 
 #endif
