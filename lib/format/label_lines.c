@@ -9,6 +9,7 @@ typedef struct {
     bool has_bad_quote;
     bool has_bare_separator; /* a tab, or a comma or semicolon with no space after it */
     bool has_letters;
+    size_t opening_spaces; /* in the latest line, before its first separator */
     bool is_cut; /* the text ends within quotes */
 } scan;
 
@@ -34,6 +35,7 @@ static void pass_quoted(scan *text, bool starts_line) {
 static size_t pass_line(scan *text) {
     const char *start = text->at;
     size_t separators = 0;
+    text->opening_spaces = 0;
     for (bool starts_cell = true; text->at < text->end && !strchr("\r\n", *text->at);) {
         char c = *text->at;
         if (c == '"' && starts_cell) {
@@ -43,6 +45,7 @@ static size_t pass_line(scan *text) {
         text->at++;
         bool is_separator = strchr(",;\t", c);
         separators += is_separator;
+        text->opening_spaces += c == ' ' && separators == 0 && !starts_cell;
         text->has_bare_separator |= is_separator && (c == '\t' || *text->at != ' ');
         text->has_letters |= isalpha((unsigned char)c) && tolower((unsigned char)c) != 'e';
         starts_cell = is_separator || (starts_cell && c == ' ');
@@ -56,6 +59,7 @@ bool ac_labels_are_prose(const char *head, size_t size, bool is_whole) {
     scan text = {.at = head, .end = head + size};
     size_t fewest = SIZE_MAX;
     size_t most = 0;
+    bool opens_with_phrase = false; /* no id or heading has three words */
     while (text.at < text.end) {
         if (*text.at == '#') {
             while (text.at < text.end && !strchr("\r\n", *text.at))
@@ -64,10 +68,12 @@ bool ac_labels_are_prose(const char *head, size_t size, bool is_whole) {
             text.at++;
         } else {
             size_t separators = pass_line(&text);
+            if (fewest == SIZE_MAX)
+                opens_with_phrase = separators > 0 && text.opening_spaces >= 2;
             fewest = separators < fewest ? separators : fewest;
             most = separators > most ? separators : most;
         }
     }
     return text.has_bad_quote || (text.is_cut && is_whole) ||
-           (fewest < most && text.has_letters && !text.has_bare_separator);
+           ((fewest < most || opens_with_phrase) && text.has_letters && !text.has_bare_separator);
 }

@@ -237,7 +237,7 @@ static bool evaluate(ac_model *model, ac_chain *chain, ac_output *predictions, a
     if (!stage)
         return false;
     if (stage->mlp.settings.loss == AC_SQUARED_LOSS)
-        return ac_judge_targets(chain, predictions, scores, error);
+        return ac_judge_targets(model->config, chain, predictions, scores, error);
     return ac_judge_classes(model, chain, ac_softmax_loss, predictions, scores, error);
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     double *means;
     double count, squared_error, variation;
     size_t rows, unlabelled;
+    bool rounds_targets; /* to float32, so that a sweep of release 0.2 scores all its cells alike */
 } judge;
 
 static bool put(void *context, const ac_record *record, ac_error *error) {
@@ -38,6 +39,8 @@ static bool put(void *context, const ac_record *record, ac_error *error) {
         if (!ac_read_target(ac_record_label(record, row), state->target, record->cols, error))
             return ac_fail_in(error, "row %zu", state->rows);
         for (size_t k = 0; k < record->cols; k++) { /* Welford's update */
+            if (state->rounds_targets)
+                state->target[k] = (float)state->target[k];
             state->target[k] -= ac_value_offset(state->outputs->columns, k);
             double miss = (double)record->values[row * record->cols + k] - state->target[k];
             double surprise = state->target[k] - state->means[k];
@@ -82,7 +85,8 @@ static ac_writer *open_predictions(ac_output *output, const ac_header *outputs, 
     return format ? ac_writer_open(output, format, &header, error) : NULL;
 }
 
-bool ac_judge_targets(ac_chain *chain, ac_output *predictions, ac_scores *scores, ac_error *error) {
+bool ac_judge_targets(const ac_config *config, ac_chain *chain, ac_output *predictions,
+                      ac_scores *scores, ac_error *error) {
     size_t cols = ac_chain_header(chain)->cols;
     AC_WRITER *writer =
         predictions ? open_predictions(predictions, ac_chain_header(chain), error) : NULL;
@@ -91,6 +95,7 @@ bool ac_judge_targets(ac_chain *chain, ac_output *predictions, ac_scores *scores
     AC_SCRATCH arena = {0};
     judge state = {writer, ac_chain_header(chain), AC_NEW(&arena, double, cols),
                    .means = AC_NEW(&arena, double, cols)};
+    state.rounds_targets = ac_read_options_from(config).rules == AC_RULES_OF_0_2;
     if (!ac_arena_check(&arena, error) || !ac_chain_run(chain, (ac_sink){put, &state}, error))
         return false;
     if (!ac_account_for_unlabelled(state.unlabelled, (size_t)state.count, writer != NULL, error))

@@ -7,6 +7,7 @@
 #include "format/acs.h"
 #include "format/cifar.h"
 #include "format/csv.h"
+#include "format/formats.h"
 #include "format/glove.h"
 #include "format/idx.h"
 #include "format/kaldi.h"
@@ -63,6 +64,15 @@ static void read_rows(const ac_format *format, ac_read_options options) {
 static void read_table_in_other_ways(void) {
     read_rows(&ac_csv_format, (ac_read_options){.label_column = "-1", .encodes = true});
     read_rows(&ac_csv_format, (ac_read_options){.keeps_text = '\t'});
+    json_auto_t *words = json_pack("[s]", "none,-9");
+    read_rows(&ac_csv_format, (ac_read_options){.header_rows = 2,
+                                                .date_format = "%d/%m/%Y",
+                                                .missing_words = words,
+                                                .encodes = true,
+                                                .describes = true});
+    AC_INPUT *input = ac_input_open(path, &error);
+    ac_read_options in_columns = {.format = "csv", .samples = AC_SAMPLES_IN_COLUMNS};
+    drain(input ? ac_rows_open(input, &in_columns, &error) : NULL);
     json_auto_t *stored = json_pack("{s[ss]ss}", "names", "a", "b", "label", "kind");
     AC_COLUMN_INFO *columns = ac_column_info_from_json(stored, 2, &error);
     read_rows(&ac_csv_format,

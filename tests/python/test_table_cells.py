@@ -238,6 +238,7 @@ def test_raw_text_leaves_out_the_apostrophe():
         ['" No , he said .', "A dog ran .", '" Yes .'],
         ['"No', "A dog ran .", "Yes"],
         ["tench, Tinca tinca", "goldfish", "great white, man-eater, shark"],
+        ["It was late, so we left", "The sun rose, and it was warm", "Well, yes"],
         ['"Stop," she said', "# 1 hit", "it rained"],
     ],
 )
@@ -246,6 +247,12 @@ def test_a_label_file_of_prose_has_one_label_to_a_line(lines):
     Path("y.txt").write_text("\n".join(lines) + "\n")
     run("ac-convert x.csv --labels y.txt -o out.csv")
     assert [row[2] for row in read("out.csv")[1:]] == lines
+
+
+def test_a_word_count_that_is_taken_for_the_label_gets_a_warning():
+    write("x.csv", ["air", "class", "room"], [1, 2, 3])
+    assert "warning: 'class' is taken as the label" in run("ac-convert x.csv -o x.npy")["said"]
+    assert converted("-s", "input.label_column=none").tolist() == [[1, 2, 3]]
 
 
 def test_inspect_describes_what_a_trainer_reads():
@@ -261,7 +268,7 @@ def test_inspect_describes_what_a_trainer_reads():
 @pytest.mark.parametrize("resumes", [False, True])
 def test_models_and_checkpoints_of_0_2_read_tables_as_they_did(kind, resumes):
     """The table has percentages, unpadded dates, large numbers, and both True and TRUE."""
-    for path in (FIXTURES / "v2/percent").iterdir():
+    for path in (FIXTURES / "v2/percent").glob("*.*"):
         shutil.copy(path, path.name)
     shutil.copy(f"{kind}.safetensors", "model")
     if resumes:
@@ -271,6 +278,16 @@ def test_models_and_checkpoints_of_0_2_read_tables_as_they_did(kind, resumes):
     assert [row[:-1] for row in found] == [row[:-1] for row in expected]
     assert [float(row[-1]) for row in found[1:]] == pytest.approx(
         [float(row[-1]) for row in expected[1:]], rel=1e-7, abs=1e-4
+    )
+
+
+def test_a_sweep_of_0_2_scores_its_cells_as_it_began():
+    shutil.copytree(FIXTURES / "v2/percent/sweep", "sweep")
+    shutil.copy(FIXTURES / "v2/percent/x.csv", "x.csv")
+    run("ac-tau-sweep x.csv -o sweep -c", FIXTURES / "v2/percent/sweep.yaml")
+    found, expected = read("sweep/results.csv"), read(FIXTURES / "v2/percent/results.csv")
+    assert [float(row[6]) for row in found[1:]] == pytest.approx(
+        [float(row[6]) for row in expected[1:]], rel=1e-3
     )
 
 
