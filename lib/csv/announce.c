@@ -64,8 +64,11 @@ static void say_label(const ac_csv_layout *layout, const ac_csv_columns *columns
         ac_info("%s is taken for labels, which --labels replaces; input.label_column=none makes it "
                 "a feature",
                 ac_buffer_text(&title));
-    else if (is_by_heading && !is_at_edge && columns->label < layout->width && layout->holds_quantities[columns->label] && !options->encodes && !options->keeps_text)
-        ac_warn("%s is taken as the label because of its name, and so is no feature; input.label_column=none makes it one", ac_buffer_text(&title));
+    else if (is_by_heading && !is_at_edge && columns->label < layout->width &&
+             layout->holds_quantities[columns->label] && !options->encodes && !options->keeps_text)
+        ac_warn("%s is taken as the label because of its name, and so is no feature; "
+                "input.label_column=none makes it one",
+                ac_buffer_text(&title));
     else if (columns->is_label_guessed)
         ac_log(is_at_edge ? AC_LOG_INFO : AC_LOG_WARNING,
                "%s is taken as the label because it holds text; input.label_column names another",

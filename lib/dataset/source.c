@@ -166,10 +166,8 @@ static void unify_truth_labels(source_reader *reader, ac_record *record) {
         if (truth < 0)
             continue;
         char *first = reader->truth_spellings[truth];
-        if (*first)
-            memcpy(label, first, strlen(label));
-        else
-            memcpy(first, label, strlen(label));
+        /* Both spellings have the same length. */
+        memcpy(*first ? label : first, *first ? first : label, strlen(label) + 1);
     }
 }
 

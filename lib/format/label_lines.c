@@ -10,7 +10,7 @@ typedef struct {
     bool has_bare_separator; /* a tab, or a comma or semicolon with no space after it */
     bool has_letters;
     size_t opening_spaces; /* in the latest line, before its first separator */
-    bool is_cut; /* the text ends within quotes */
+    bool is_cut;           /* the text ends within quotes */
 } scan;
 
 /* Passes a quoted cell. R follows a quoted row name with a space and the next cell. */

@@ -180,7 +180,9 @@ static void convert_output_layer(mlp_run *run, bool to_user_units) {
 /* The model of train.init may have had other offsets for its targets. */
 static bool adapt_start(mlp_run *run, const char *path, ac_error *error) {
     AC_MODEL_FILE start = {0};
-    if (run->offsets && !ac_model_file_load(&start, path, error))
+    if (!run->offsets)
+        return true;
+    if (!ac_model_file_load(&start, path, error))
         return false;
     float *biases = run->mlp.layers[run->mlp.settings.hidden.count].bias->data.data;
     for (size_t k = 0; k < run->targets.cols; k++)

@@ -33,7 +33,7 @@ void ac_column_info_release(ac_column_info **info) {
     ac_column_info *own = *info;
     *info = NULL;
     if (!own || --own->references > 0)
-        return;
+        return; // NOLINT(clang-analyzer-unix.Malloc): the analyzer cannot count atomic references
     for (size_t i = 0; own->levels && i < own->count; i++)
         json_decref(own->levels[i]);
     ac_strings_free(&own->names);

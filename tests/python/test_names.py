@@ -153,7 +153,9 @@ def test_name_columns_counts_the_columns_that_name_a_row():
     run("ac-convert --names -s input.name_columns=2 x.csv -o joined.csv")
     assert read("joined.csv")[:2] == [["", "s2"], ["400 0", "0"]]
     assert "leaves none" in refusal("ac-convert -s input.name_columns=3 x.csv -o out.csv")
-    assert "--labels" in refusal(f"ac-convert {COLUMNS} -s input.label_column=nm x.csv -o y.csv", status=2)
+    assert "--labels" in refusal(
+        f"ac-convert {COLUMNS} -s input.label_column=nm x.csv -o y.csv", status=2
+    )
 
 
 def test_totals_get_a_warning():

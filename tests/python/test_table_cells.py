@@ -41,7 +41,10 @@ def test_a_last_column_of_times_does_not_make_libsvm(has_header, delimiter, day)
 def test_input_format_settles_what_both_formats_can_read():
     Path("x.csv").write_text("1\t14:30\n2\t12:45\n")
     assert converted().shape == (2, 14)
-    assert converted("-s", "input.format=csv", "-s", "input.ignore_columns=1").tolist() == [[1], [2]]
+    assert converted("-s", "input.format=csv", "-s", "input.ignore_columns=1").tolist() == [
+        [1],
+        [2],
+    ]
     Path("x.csv").write_text("cat 2:30\ndog 1:45\n")
     assert converted("-s", "input.format=libsvm").tolist() == [[0, 30], [45, 0]]
     assert "npy" in refusal("ac-convert -s input.format=excel x.csv -o x.npy", status=2)
@@ -256,7 +259,9 @@ def test_a_word_count_that_is_taken_for_the_label_gets_a_warning():
 
 
 def test_inspect_describes_what_a_trainer_reads():
-    rows = [[f"P {i}", "mf"[i % 2], z if i else "", "2024-03-09", "xy"[i % 2]] for i, z in enumerate(Z)]
+    rows = [
+        [f"P {i}", "mf"[i % 2], z if i else "", "2024-03-09", "xy"[i % 2]] for i, z in enumerate(Z)
+    ]
     write("x.csv", ["name", "sex", "age", "day", "port"], *rows)
     report = run("ac-inspect x.csv")
     assert (report["samples"], report["missing_cells"], report["matrices"]) == (120, 1, [])

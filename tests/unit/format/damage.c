@@ -20,7 +20,8 @@ static bool is_accepted(const char *bytes, size_t size, bool is_model) {
 
 static const char *const files[] = {"tests/fixtures/v1/codes.acs", "tests/fixtures/v1/pooled.acs",
                                     "tests/fixtures/v1/dictionary.safetensors",
-                                    "tests/fixtures/v1/svm.safetensors", "tests/fixtures/v3/named-codes.acs"};
+                                    "tests/fixtures/v1/svm.safetensors",
+                                    "tests/fixtures/v3/named-codes.acs"};
 
 REPEATED_TEST(every_cut_and_flipped_bit_is_refused, 5) {
     AC_BUFFER file = {0};
