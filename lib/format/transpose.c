@@ -21,32 +21,6 @@ static bool keep_rows(void *context, const ac_record *record, ac_error *error) {
     return ac_strings_add_all(&file->row_keys, &record->row_keys, 0, error);
 }
 
-/* A counting sort of the entries by column. While it runs, ends[c] is column c's next free slot. */
-static bool transpose_sparse(const ac_csr *rows, size_t cols, ac_csr *out, ac_error *error) {
-    if (!ac_csr_reserve(out, cols, rows->entries, error))
-        return false;
-    out->rows = cols;
-    out->entries = rows->entries;
-    memset(out->ends, 0, cols * sizeof *out->ends);
-    for (size_t i = 0; i < rows->entries; i++)
-        out->ends[rows->columns[i]]++;
-    uint32_t start = 0;
-    for (size_t column = 0; column < cols; column++) {
-        uint32_t count = out->ends[column];
-        out->ends[column] = start;
-        start += count;
-    }
-    for (size_t index = 0; index < rows->rows; index++) {
-        ac_sparse_row row = ac_csr_row(rows, index);
-        for (size_t i = 0; i < row.count; i++) {
-            uint32_t slot = out->ends[row.columns[i]]++;
-            out->columns[slot] = (uint32_t)index;
-            out->values[slot] = row.values[i];
-        }
-    }
-    return true;
-}
-
 static bool copy_samples(const transposing_reader *reader, size_t first, size_t count,
                          ac_record *record, ac_error *error) {
     const ac_record *file = &reader->file;
@@ -129,7 +103,7 @@ static bool start(transposing_reader *reader, ac_reader *inner, ac_error *error)
                                       .has_row_names = ac_has_column_names(own->columns),
                                       .names_on_request = true,
                                       .streams_names = true};
-    if (file->sparse && !transpose_sparse(&file->csr, own->cols, &reader->by_sample, error))
+    if (file->sparse && !ac_csr_transpose(&reader->by_sample, &file->csr, own->cols, error))
         return false;
     ac_csr_free(&file->csr);
     return name_features(&reader->base.header, &file->row_keys, error);
