@@ -53,6 +53,11 @@ static inline size_t ac_observed_count(const ac_atoms *atoms) {
     return atoms->mask ? atoms->mask->count : atoms->rows.cols;
 }
 
+/* Whether `gram` applies. With a mask, each sample would need a Gram matrix of its own. */
+static inline bool ac_has_gram(const ac_atoms *atoms) {
+    return atoms->gram.rows > 0 && !atoms->mask;
+}
+
 /* Allocates a row of correlations for each of `count` vectors. */
 ac_matrix ac_correlations_new(const ac_atoms *atoms, ac_arena *arena, size_t count);
 

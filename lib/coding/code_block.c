@@ -9,7 +9,19 @@ void ac_block_correlate(ac_code_block *block) {
     block->is_correlated = true;
 }
 
+ac_code_block ac_block_part(const ac_code_block *block, size_t row, size_t count) {
+    ac_code_block part = *block;
+    part.samples = ac_row_range(block->samples, row, count);
+    part.lengths += row;
+    part.correlations = ac_row_range(block->correlations, row, count);
+    part.first += row;
+    part.views = block->views ? block->views + row : NULL;
+    part.coded = 0;
+    return part;
+}
+
 bool ac_block_add_code(ac_code_block *block, ac_unit_code code, ac_error *error) {
+    const float *lengths = ac_block_atoms(block, block->coded++)->lengths;
     ac_csr *codes = block->codes;
     if (!ac_check_not_cancelled(error) ||
         !ac_csr_reserve(codes, codes->rows + 1, codes->entries + code.count, error))
@@ -22,7 +34,7 @@ bool ac_block_add_code(ac_code_block *block, ac_unit_code code, ac_error *error)
         for (size_t other = 0; other < code.count; other++)
             rank += code.atoms[other] < atom;
         columns[rank] = atom;
-        values[rank] = (float)(code.weights[i] / block->atoms->lengths[atom]);
+        values[rank] = (float)(code.weights[i] / lengths[atom]);
     }
     codes->entries += code.count;
     codes->ends[codes->rows++] = (uint32_t)codes->entries;

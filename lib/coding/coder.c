@@ -5,7 +5,7 @@
 #include "base/threads.h"
 #include "coding/coding_settings.h"
 #include "coding/gram_pass.h"
-#include "coding/sample_view.h"
+#include "coding/sample_views.h"
 #include "linalg/vector.h"
 
 #include <omp.h>
@@ -23,7 +23,7 @@ typedef struct {
     ac_arena solver_arena;
     ac_matrix correlations;
     ac_matrix filled; /* a block with zeros for its missing values; made when first needed */
-    ac_sample_view view;
+    ac_sample_views views;
     ac_coding_totals totals;
     ac_csr parts[PARTS]; /* for parallel encoding; any thread may fill them */
 } workspace;
@@ -50,7 +50,6 @@ static bool allocate(ac_coder *coder, ac_matrix atoms, ac_error *error) {
         workspace *space = &coder->workspaces[thread];
         ac_arena *arena = &space->solver_arena;
         space->correlations = ac_correlations_new(&coder->atoms, arena, AC_BLOCK_ROWS);
-        space->view = ac_sample_view_new(arena, &coder->atoms);
         space->solver = coder->settings.method->new_solver(arena, &coder->settings, &coder->atoms);
         if (!ac_arena_check(arena, error))
             return false;
@@ -157,21 +156,15 @@ static bool fill_gaps(workspace *space, ac_code_block *block, double *lengths, a
     return true;
 }
 
-/* Solves each sample on its own view of the atoms. `samples` still has the missing values. */
-static bool solve_one_by_one(ac_coder *coder, workspace *space, ac_code_block *block,
-                             ac_matrix samples, size_t first, ac_error *error) {
-    ac_block_correlate(block);
-    for (size_t row = 0; row < samples.rows; row++) {
-        ac_code_block one = {&space->view.atoms,   ac_row_range(block->samples, row, 1),
-                             block->lengths + row, ac_row_range(block->correlations, row, 1),
-                             block->codes,         block->totals,
-                             .is_correlated = true};
-        if (!ac_view_sample(&space->view, &coder->atoms, ac_row(samples, row),
-                            ac_weights_of(&coder->settings, first + row), one.correlations.data,
-                            &space->solver_arena, error))
-            return false;
-        ac_atoms_restrict(&space->view.atoms, ac_candidates_of(&coder->settings, first + row));
-        if (!coder->settings.method->solve(space->solver, &one, error))
+/* Solves each sample on its own view of the atoms. `raw` still has the missing values. */
+static bool solve_on_views(ac_coder *coder, workspace *space, const ac_code_block *block,
+                           ac_matrix raw, ac_error *error) {
+    for (size_t row = 0; row < raw.rows; row += AC_VIEW_ROWS) {
+        ac_code_block part = ac_block_part(block, row, AC_VIEW_ROWS);
+        part.correlations = block->correlations; /* the first rows are still in the cache */
+        if (!ac_view_samples(&space->views, &part, ac_row_range(raw, row, AC_VIEW_ROWS),
+                             &coder->settings, &space->solver_arena, error) ||
+            !coder->settings.method->solve(space->solver, &part, error))
             return false;
     }
     return true;
@@ -202,7 +195,7 @@ static bool encode_block(ac_coder *coder, workspace *space, ac_matrix samples, s
     if (coder->settings.method->takes_raw_blocks)
         block.samples = samples;
     else if (has_gaps || coder->settings.weights.rows > 1 || coder->settings.candidates.rows > 1)
-        return solve_one_by_one(coder, space, &block, samples, first, error);
+        return solve_on_views(coder, space, &block, samples, error);
     return coder->settings.method->solve(space->solver, &block, error);
 }
 
@@ -315,6 +308,7 @@ ac_coding_totals ac_coder_totals(const ac_coder *coder) {
         sum.nonzeros += part->nonzeros;
         sum.unconverged += part->unconverged;
         sum.by_shortcut += part->by_shortcut;
+        sum.fractional += part->fractional;
         sum.length_sum += part->length_sum;
         sum.largest_lambda = fmax(sum.largest_lambda, part->largest_lambda);
     }
@@ -333,7 +327,16 @@ void ac_coder_warn(const ac_coder *coder) {
     ac_coding_totals totals = ac_coder_totals(coder);
     const ac_coding_settings *settings = &coder->settings;
     bool to_error = settings->error > 0;
-    if (totals.unconverged)
+    if (totals.fractional)
+        ac_warn("%zu of %zu samples have values that are not whole numbers, but "
+                "coding.noise_model=counts takes each value as a number of events; give the raw "
+                "counts, not shares or normalized values",
+                totals.fractional, totals.samples);
+    if (totals.unconverged && settings->noise_model == AC_COUNT_NOISE)
+        ac_warn("%zu of %zu samples need more atoms than a code of counts can hold; lower "
+                "coding.dispersion, or use coding.candidates",
+                totals.unconverged, totals.samples);
+    else if (totals.unconverged)
         ac_warn(
             "%zu of %zu samples did not converge: the atoms are so nearly dependent that float32 "
             "cannot hold their best codes; %s",

@@ -61,7 +61,8 @@ struct ac_coding_method {
     /* With `uses_noise`: sets the noise or the dispersion in the settings. */
     bool (*estimate_noise)(const ac_calibration *task, ac_error *error);
 
-    /* Calls ac_block_add_code() for each sample, in order. */
+    /* Calls ac_block_add_code() for each sample, in order. A sample's atoms are ac_block_atoms().
+     */
     bool (*solve)(void *solver, ac_code_block *block, ac_error *error);
 };
 

@@ -144,6 +144,10 @@ AC_AVX512 static size_t violators_avx512(const ac_gram_pass *pass, const float *
 #define violators_avx512 violators_plain
 #endif
 
+size_t ac_pass_multiple(void) {
+    return ac_code_in_use() == AC_AVX512_CODE ? AC_PASS_BLOCK : RUN;
+}
+
 size_t ac_pass_violators(const ac_gram_pass *pass, const float *limits, bool one_sided,
                          float tolerance, uint32_t atoms[static AC_MAX_VIOLATORS]) {
     return AC_BY_LEVEL(violators_plain, violators_avx2, violators_avx512)(pass, limits, one_sided,

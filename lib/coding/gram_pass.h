@@ -19,6 +19,10 @@ typedef struct {
     size_t row_count, size;
 } ac_gram_pass;
 
+/* What the size of a pass must be a multiple of, with the instructions in use. It divides
+ * AC_PASS_BLOCK. */
+size_t ac_pass_multiple(void);
+
 /* Prefetches the first 1 KB of a Gram row. */
 static inline void ac_fetch_row(const void *row, size_t bytes) {
     enum { LINE = 64, MOST = 1024 };

@@ -25,13 +25,39 @@
  * worst one's excess. Weaker ones mostly leave again. */
 #define WORTH_ENTERING 0.2
 
+AC_INLINE const float *gram_row_of(const ac_lasso_problem *problem, size_t atom) {
+    return problem->lazy_gram ? ac_lazy_gram_row(problem->lazy_gram, atom)
+                              : ac_row(problem->gram, atom);
+}
+
+/* The squared distance from the active atoms' span, of the atom whose overlaps are set. */
+AC_INLINE double find_remainder(ac_active_set *code) {
+    double remainder = 1 - ac_active_project(code);
+    return remainder > MIN_REMAINDER ? remainder : MIN_REMAINDER;
+}
+
+AC_INLINE void start_from_body(ac_lasso_problem *problem, const double *weights, size_t count) {
+    ac_active_set *code = &problem->code;
+    code->count = 0;
+    for (size_t atom = 0; atom < count; atom++) {
+        code->gram_rows[atom] = gram_row_of(problem, atom);
+        ac_active_overlap(code, atom);
+        ac_active_add(code, atom, weights[atom], find_remainder(code));
+    }
+}
+AC_VECTORIZED(start_from, (ac_lasso_problem * problem, const double *weights, size_t count),
+              (problem, weights, count))
+
+void ac_start_lasso_from(ac_lasso_problem *problem, const double *weights, size_t count) {
+    start_from(problem, weights, count);
+}
+
 AC_INLINE bool enter(ac_lasso_problem *problem, size_t atom, double sign, double excess) {
     ac_active_set *code = &problem->code;
-    const float *gram_row = ac_gram_row(problem->gram, problem->mask, atom);
+    const float *gram_row = gram_row_of(problem, atom);
     ac_fetch_row(gram_row, problem->gram.cols * sizeof *gram_row);
     for (double weight = 0;;) {
-        double remainder = 1 - ac_active_project(code);
-        remainder = remainder > MIN_REMAINDER ? remainder : MIN_REMAINDER;
+        double remainder = find_remainder(code);
         size_t leaving = SIZE_MAX;
         double step = ac_active_first_crossing(code, sign, excess / remainder, &leaving);
         if (!(step > 0) || (leaving == SIZE_MAX && code->count == code->capacity)) {

@@ -4,6 +4,7 @@
 
 #include "coding/active_set.h"
 #include "coding/atoms.h"
+#include "coding/lazy_gram.h"
 
 /* The rounding in a correlation, relative to the sample's length plus the code's L1 norm. */
 #define AC_LASSO_ROUNDING 3e-7
@@ -11,8 +12,8 @@
 /* Arrays over atoms have gram.cols entries, padded as gram_pass.h says. */
 typedef struct {
     bool nonnegative;
-    ac_matrix gram;      /* its diagonal is taken to be 1 */
-    ac_mask *mask;       /* if there is one, the Gram rows come from it */
+    ac_matrix gram;          /* its diagonal is taken to be 1 */
+    ac_lazy_gram *lazy_gram; /* unless NULL, the Gram rows come from it */
     const float *limits; /* lambda over the atom's length; AC_BLOCKED for zero atoms and padding */
     float *open_limits;  /* scratch, which must equal `limits` between samples */
     float *correlations; /* of the sample with each atom */
@@ -39,6 +40,9 @@ static inline double ac_accepted_error(double sample_length, double least_limit)
     double by_limit = 2e-3 * least_limit;
     return by_length < by_limit ? by_length : by_limit;
 }
+
+/* Sets `code` to the first `count` atoms, with these weights. */
+void ac_start_lasso_from(ac_lasso_problem *problem, const double *weights, size_t count);
 
 /* Starts from `code`, which is empty or has all its atoms at their limits. */
 void ac_solve_lasso(ac_lasso_problem *problem);

@@ -89,7 +89,7 @@ static size_t pursue(ac_orthogonal_pursuit *solver, const ac_atoms *atoms, size_
             return step + 1;
         /* The pass leaves only rounding in this atom's c, so its d must not be left near 0 too. */
         state->remainders[atom] = 2;
-        const float *gram_row = ac_gram_row(atoms->gram, atoms->mask, atom);
+        const float *gram_row = ac_row(atoms->gram, atom);
         ac_fetch_row(gram_row, state->size * sizeof *gram_row);
         atom = ac_orthogonal_pass(state,
                                   &(ac_orthogonal_step){step, gram_row, factors, inverse, fall});

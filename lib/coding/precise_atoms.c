@@ -20,13 +20,27 @@ double ac_offer_atom(const ac_atoms *atoms, size_t atom, ac_qr *qr, double *scra
     return ac_qr_offer(qr, scratch);
 }
 
+typedef double double4 __attribute__((vector_size(32), aligned(8), may_alias));
+
+AC_INLINE double mixed_dot(const float *row, const double *vector, size_t size) {
+    double4 sums[4] = {0};
+    size_t k = 0;
+    for (; k + 16 <= size; k += 16)
+        for (size_t i = 0; i < 4; i++) {
+            const float *values = row + k + 4 * i;
+            sums[i] += (double4){values[0], values[1], values[2], values[3]} *
+                       ((const double4 *)(vector + k))[i];
+        }
+    double4 lanes = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    double sum = (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
+    for (; k < size; k++)
+        sum += row[k] * vector[k];
+    return sum;
+}
+
 AC_INLINE void correlate_body(const ac_atoms *atoms, const double *vector, double *correlations) {
     for (size_t atom = 0; atom < atoms->rows.rows; atom++) {
-        const float *row = ac_row(atoms->rows, atom);
-        double sum = 0;
-#pragma omp simd reduction(+ : sum) simdlen(16)
-        for (size_t k = 0; k < atoms->rows.cols; k++)
-            sum += row[k] * vector[k];
+        double sum = mixed_dot(ac_row(atoms->rows, atom), vector, atoms->rows.cols);
         correlations[atom] = atoms->lengths[atom] > 0 ? sum / atoms->lengths[atom] : 0;
     }
 }

@@ -12,6 +12,9 @@
 
 enum { MOST_STEPWISE_ATOMS = 256 };
 
+/* Long codes have large inverses, so fewer of them share the rounds. */
+enum { MOST_INVERSE_BYTES = 128 << 20 };
+
 typedef struct {
     const ac_coding_settings *settings;
     const ac_stepwise_rule *stepwise; /* NULL for omp and ormp */
@@ -20,7 +23,8 @@ typedef struct {
     bool by_gain;
     ac_orthogonal_pursuit *kernel; /* may be NULL */
     ac_pursuit on_gram;
-    ac_pursuit *in_rounds; /* one for each sample of a block */
+    ac_pursuit *in_rounds; /* for `slots` samples at once; made when first needed */
+    size_t slots;
     ac_rounds rounds;
     ac_precise_pursuit *precise; /* made when a sample first needs it */
 } pursuit_solver;
@@ -35,20 +39,29 @@ static void *new_solver(ac_arena *arena, const ac_coding_settings *settings, con
             ac_pursuit_new(arena, atoms, capacity, true, by_gain, settings->nonnegative);
         if (!settings->nonnegative && !stepwise)
             solver.kernel = ac_orthogonal_pursuit_new(arena, atoms, capacity, by_gain);
-    } else {
-        solver.rounds = ac_rounds_new(arena, atoms);
-        solver.in_rounds = AC_NEW(arena, ac_pursuit, AC_BLOCK_ROWS);
-        for (size_t i = 0; solver.in_rounds && i < AC_BLOCK_ROWS; i++)
-            solver.in_rounds[i] =
-                ac_pursuit_new(arena, atoms, capacity, false, by_gain, settings->nonnegative);
     }
     return ac_arena_copy(arena, &solver, sizeof solver);
 }
 
+static bool prepare_rounds(pursuit_solver *solver, const ac_atoms *atoms, ac_error *error) {
+    ac_arena *arena = solver->arena;
+    if (solver->in_rounds)
+        return ac_arena_check(arena, error);
+    size_t affordable = MOST_INVERSE_BYTES / (solver->capacity * solver->capacity * sizeof(double));
+    solver->slots = ac_min(atoms->gram.rows ? AC_VIEW_ROWS : AC_BLOCK_ROWS, ac_max(affordable, 1));
+    solver->rounds = ac_rounds_new(arena, atoms, solver->slots);
+    solver->in_rounds = AC_NEW(arena, ac_pursuit, solver->slots);
+    for (size_t i = 0; solver->in_rounds && i < solver->slots; i++)
+        solver->in_rounds[i] = ac_pursuit_new(arena, atoms, solver->capacity, false,
+                                              solver->by_gain, solver->settings->nonnegative);
+    return ac_arena_check(arena, error);
+}
+
 static void pose(const pursuit_solver *solver, ac_pursuit *problem, const ac_code_block *block,
                  size_t row) {
-    ac_pursuit_pose(problem, block->atoms, block->lengths[row], ac_row(block->correlations, row),
-                    ac_allowed_residual(solver->settings, block->atoms), solver->stepwise);
+    const ac_atoms *atoms = ac_block_atoms(block, row);
+    ac_pursuit_pose(problem, atoms, block->lengths[row], ac_row(block->correlations, row),
+                    ac_allowed_residual(solver->settings, atoms), solver->stepwise);
 }
 
 /* `weights` are for the sample at length 1, and are rescaled in place. */
@@ -107,19 +120,39 @@ static bool take_round(void *context, const ac_code_block *block, size_t row, si
                                  vector);
 }
 
+/* Samples without a Gram matrix run their rounds first. Then all are finished in their order. */
+static bool solve_part(pursuit_solver *solver, ac_code_block *block, ac_error *error) {
+    size_t rows[AC_BLOCK_ROWS];
+    size_t count = 0;
+    for (size_t row = 0; row < block->samples.rows; row++) {
+        if (ac_has_gram(ac_block_atoms(block, row)))
+            continue;
+        pose(solver, &solver->in_rounds[row], block, row);
+        rows[count++] = row;
+    }
+    ac_run_rounds(&solver->rounds, block, rows, count, take_round, solver);
+    for (size_t row = 0; row < block->samples.rows; row++)
+        if (!(ac_has_gram(ac_block_atoms(block, row))
+                  ? solve_on_gram(solver, block, row, error)
+                  : finish(solver, &solver->in_rounds[row], block, row, error)))
+            return false;
+    return true;
+}
+
 static bool solve(void *context, ac_code_block *block, ac_error *error) {
     pursuit_solver *solver = context;
-    bool has_gram = block->atoms->gram.rows > 0;
     ac_block_correlate(block);
-    if (!has_gram) {
-        for (size_t row = 0; row < block->samples.rows; row++)
-            pose(solver, &solver->in_rounds[row], block, row);
-        ac_run_rounds(&solver->rounds, block, take_round, solver);
-    }
+    bool needs_rounds = false;
     for (size_t row = 0; row < block->samples.rows; row++)
-        if (!(has_gram ? solve_on_gram(solver, block, row, error)
-                       : finish(solver, &solver->in_rounds[row], block, row, error)))
+        needs_rounds |= !ac_has_gram(ac_block_atoms(block, row));
+    if (needs_rounds && !prepare_rounds(solver, block->atoms, error))
+        return false;
+    size_t count = needs_rounds ? solver->slots : block->samples.rows;
+    for (size_t row = 0; row < block->samples.rows; row += count) {
+        ac_code_block part = ac_block_part(block, row, count);
+        if (!solve_part(solver, &part, error))
             return false;
+    }
     return true;
 }
 

@@ -22,26 +22,33 @@
 #include "coding/pursuit_core.h"
 
 #include "coding/rounds.h"
-#include "linalg/vector.h"
+#include "linalg/chosen_dots.h"
 
 #include <math.h>
 
 /* Correlations below this share of the sample's length plus the code's L1 norm are rounding. */
 #define ROUNDING 5e-7
 
+/* The error of a product of unit vectors with up to this many terms. It grows as the root of their
+ * number. */
 #define GRAM_ERROR 2e-7
+enum { GRAM_ERROR_TERMS = 128 };
 
 /* The estimate is of first order in e T, so it holds only up to this T. */
 #define MAX_INVERSE_TRACE 2e5
 
-/* A step may miss the fit by this share of its gain or of the residual, plus this share of the
- * sample's squared length. */
+/* A step may miss the fit by this share of its gain, and by this share of the residual plus this
+ * share of the sample's squared length. */
 #define MISS_SHARE 1e-2
 #define MISS_FLOOR 1e-9
+
+/* A gain below this share of the squared residual is not worth the solver in double. */
+#define NEGLIGIBLE_GAIN 1e-5
 
 ac_pursuit ac_pursuit_new(ac_arena *arena, const ac_atoms *atoms, size_t capacity, bool has_gram,
                           bool by_gain, bool nonnegative) {
     return (ac_pursuit){.code = ac_active_set_new(arena, capacity, has_gram),
+                        .unit = has_gram ? NULL : AC_NEW(arena, float, atoms->units.cols),
                         .positive = nonnegative ? AC_NEW(arena, double, capacity) : NULL,
                         .update = {.remainders = AC_NEW(arena, float, atoms->padded),
                                    .by_gain = by_gain,
@@ -88,7 +95,7 @@ AC_INLINE ac_gram_pass start(ac_pursuit *problem) {
     float *restrict remainders = problem->update.remainders;
     const float *limits = problem->atoms->limits;
     double scale = 1 / problem->sample_length;
-    for (size_t j = 0; j < problem->atoms->padded; j++) {
+    for (size_t j = 0, count = problem->atoms->padded; j < count; j++) {
         correlations[j] = (float)(correlations[j] * scale);
         remainders[j] = limits[j] < AC_BLOCKED ? 1 : 0;
     }
@@ -98,11 +105,17 @@ AC_INLINE ac_gram_pass start(ac_pursuit *problem) {
 /* Projects an atom on the code's span, and returns its squared distance from that. */
 AC_INLINE double project(ac_pursuit *problem, size_t atom) {
     ac_active_set *code = &problem->code;
-    ac_matrix units = problem->atoms->units;
-    for (size_t i = 0; i < code->count; i++)
-        code->overlaps[i] = code->gram_rows ? code->gram_rows[i][atom]
-                                            : ac_dot(ac_row(units, code->atoms[i]),
-                                                     ac_row(units, atom), units.cols);
+    const ac_atoms *atoms = problem->atoms;
+    if (code->gram_rows) {
+        for (size_t i = 0; i < code->count; i++)
+            code->overlaps[i] = code->gram_rows[i][atom];
+    } else {
+        float *dots = code->factors; /* free until the next move */
+        ac_masked_unit(atoms, atom, problem->unit);
+        ac_chosen_dots(atoms->units, code->atoms, code->count, problem->unit, dots);
+        for (size_t i = 0; i < code->count; i++)
+            code->overlaps[i] = dots[i] * ac_mask_scale(atoms, code->atoms[i]);
+    }
     return 1 - ac_active_project(code);
 }
 
@@ -124,12 +137,14 @@ AC_INLINE void note_rounding(ac_pursuit *problem, double step, double remainder)
 }
 
 AC_INLINE bool is_trusted(const ac_pursuit *problem, double gain) {
-    double miss = GRAM_ERROR * GRAM_ERROR * problem->travel * problem->inverse_trace;
+    double terms = (double)ac_max(problem->atoms->units.cols, GRAM_ERROR_TERMS) / GRAM_ERROR_TERMS;
+    double miss = GRAM_ERROR * GRAM_ERROR * terms * problem->travel * problem->inverse_trace;
+    /* Nothing needs to be resolved below the noise, and no residual below the goal. */
+    double noise = problem->stepwise.variance;
     double left = problem->unexplained - gain;
-    /* No residual needs to be resolved below the goal or the noise. */
-    double floor = MISS_FLOOR + MISS_SHARE * (problem->enough + problem->stepwise.variance);
-    return problem->inverse_trace <= MAX_INVERSE_TRACE &&
-           (miss <= floor || miss <= MISS_SHARE * (gain < left ? gain : left));
+    double resolved = left > problem->enough ? left : problem->enough;
+    return problem->inverse_trace <= MAX_INVERSE_TRACE && miss <= MISS_SHARE * (gain + noise) &&
+           miss <= MISS_SHARE * (resolved + noise) + MISS_FLOOR;
 }
 
 /* Adds `step` times v to the fit. The remainder is negative for an atom that leaves. */
@@ -151,10 +166,38 @@ AC_INLINE void move(ac_pursuit *problem, size_t atom, double step, double remain
     problem->update.noise = (float)(ROUNDING * size);
 }
 
+/* The squared residual is a difference of rounded numbers, and may be off by this much. */
+AC_INLINE double residual_margin(const ac_pursuit *problem) {
+    return 4 * ROUNDING * (problem->size > problem->travel ? problem->size : problem->travel);
+}
+
+/* Where float32 can take no further step: whether some atom could still lower the residual
+ * noticeably, given the rounding in its c and d. It spoils c. */
+static bool may_hide_gain(ac_pursuit *problem) {
+    double left = problem->unexplained - residual_margin(problem);
+    if (left <= 0)
+        return !problem->stepwise.prices;
+    float *correlations = problem->update.correlations;
+    const float *remainders = problem->update.remainders;
+    const float *limits = problem->atoms->limits;
+    float noise = problem->update.noise;
+    float negative_factor = problem->positive ? 1 : -1;
+    float negligible = (float)(NEGLIGIBLE_GAIN * left);
+    for (size_t i = 0; i < problem->code.count; i++)
+        correlations[problem->code.atoms[i]] = NAN; /* fails every comparison */
+    int found = 0;
+    for (size_t j = 0; j < problem->atoms->padded; j++) {
+        float most = correlations[j] * (correlations[j] < 0 ? negative_factor : 1) + noise;
+        found |= (most > 0) & (most * most > negligible * (remainders[j] - AC_MIN_REMAINDER)) &
+                 (limits[j] < AC_BLOCKED);
+    }
+    return found;
+}
+
 AC_INLINE void fetch_gram_row(ac_pursuit *problem, size_t atom) {
     const ac_atoms *atoms = problem->atoms;
     ac_active_set *code = &problem->code;
-    code->gram_rows[code->count] = ac_gram_row(atoms->gram, atoms->mask, atom);
+    code->gram_rows[code->count] = ac_row(atoms->gram, atom);
     ac_fetch_row(code->gram_rows[code->count], atoms->padded * sizeof(float));
 }
 
@@ -171,8 +214,9 @@ AC_INLINE bool take(ac_pursuit *problem, size_t atom) {
     note_rounding(problem, step, remainder);
     if (!is_trusted(problem, gain)) {
         problem->refused = atom;
-        problem->is_cut_short =
+        bool is_wanted =
             !rule->prices || rule->is_exhaustive || gain > rule->prices[atom] * rule->variance;
+        problem->is_cut_short = is_wanted && may_hide_gain(problem);
         return false;
     }
     if (problem->positive) {
@@ -220,36 +264,12 @@ AC_INLINE void drop(ac_pursuit *problem) {
     move(problem, atom, -weight, -remainder);
 }
 
-/* The squared residual is a difference of rounded numbers, and may be off by this much. */
-AC_INLINE double residual_margin(const ac_pursuit *problem) {
-    return 4 * ROUNDING * (problem->size > problem->travel ? problem->size : problem->travel);
-}
-
 AC_INLINE bool is_done(const ac_pursuit *problem) {
     if (has_wrong_sign(problem))
         return false;
     double left = (problem->unexplained > 0 ? problem->unexplained : 0) + residual_margin(problem);
     return problem->code.count == problem->most_atoms || problem->entries_left == 0 ||
            left <= problem->enough;
-}
-
-/* With no atom left to choose: whether one that is nearly in the span could still lower the
- * residual. A non-negative code can rule that out, if all other atoms point clearly away from the
- * residual. */
-static bool may_hide_gain(ac_pursuit *problem) {
-    if (problem->stepwise.prices && problem->unexplained < residual_margin(problem))
-        return false;
-    if (!problem->positive)
-        return true;
-    float *correlations = problem->update.correlations;
-    const float *limits = problem->atoms->limits;
-    float noise = problem->update.noise;
-    for (size_t i = 0; i < problem->code.count; i++)
-        correlations[problem->code.atoms[i]] = -1;
-    int found = 0;
-    for (size_t j = 0; j < problem->atoms->padded; j++)
-        found |= (correlations[j] > -noise) & (limits[j] < AC_BLOCKED);
-    return found;
 }
 
 /* Applies the last change, whose u_j . v the pass gives, and makes the next. Returns whether the
@@ -290,9 +310,8 @@ AC_INLINE void pursue_on_gram_body(ac_pursuit *problem, const ac_first_steps *fi
     const ac_atoms *atoms = problem->atoms;
     ac_gram_pass pass = first && first->count ? resume(problem, first) : start(problem);
     while (advance(problem, &pass))
-        pass = (ac_gram_pass){ac_gram_row(atoms->gram, atoms->mask, problem->changed),
-                              problem->code.gram_rows, problem->code.factors, problem->others,
-                              atoms->padded};
+        pass = (ac_gram_pass){ac_row(atoms->gram, problem->changed), problem->code.gram_rows,
+                              problem->code.factors, problem->others, atoms->padded};
 }
 AC_VECTORIZED(pursue_on_gram, (ac_pursuit * problem, const ac_first_steps *first), (problem, first))
 
@@ -308,8 +327,7 @@ AC_INLINE void take_round_body(ac_pursuit *problem, size_t round, float *product
         round == 0 ? start(problem) : (ac_gram_pass){products, .size = atoms->padded};
     *goes_on = advance(problem, &pass);
     if (*goes_on)
-        ac_subtract_atoms(atoms, &problem->code, problem->others,
-                          ac_row(atoms->units, problem->changed), vector);
+        ac_subtract_atoms(atoms, &problem->code, problem->others, problem->unit, vector);
 }
 AC_VECTORIZED(take_round,
               (ac_pursuit * problem, size_t round, float *products, float *vector, bool *goes_on),

@@ -26,6 +26,7 @@ typedef struct {
     /* The atom that came or went last. Its v is itself less the first `others` atoms of the code,
      * each times its entry in `factors`. */
     size_t changed, others;
+    float *unit;            /* without a Gram matrix: that atom's values */
     ac_pursuit_step update; /* what that does to c and d */
 
     /* Whether it ended where more precision might find a better code. The code so far is sound. */

@@ -1,13 +1,27 @@
-"""The coding modes beside SPAMS's, on SIFT rows and 512 atoms."""
+"""The coding modes beside SPAMS's and the last release's, on SIFT rows and 512 atoms."""
 
 import json
+import subprocess
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from measure import Row, Stage, Topic, agree, in_turns, is_installed, run, script, tool, versus
+from measure import (
+    RELEASE,
+    Row,
+    Stage,
+    Topic,
+    agree,
+    in_turns,
+    is_installed,
+    released,
+    run,
+    script,
+    tool,
+    versus,
+)
 from sparse_stages import sift
 
 
@@ -27,8 +41,8 @@ def compare(name: str, atoms: Path, samples: str, method: str, amount: float, **
     return versus(name, "SPAMS", ours, theirs, check)
 
 
-def with_gaps(samples: str) -> str:
-    rows = np.load(samples)[:1000]
+def with_gaps(samples: str, count: int = 1000) -> str:
+    rows = np.load(samples)[:count]
     rows[np.random.default_rng(1).random(rows.shape) < 0.5] = np.nan
     np.save("gaps.npy", rows)
     return "gaps.npy"
@@ -67,6 +81,27 @@ def other_pursuits(data: Path) -> Iterator[Row]:
         yield versus(name, peer, ours, theirs, check)
 
 
+def against_release(data: Path) -> Iterator[Row]:
+    """Each side is scripts/bench/coding.c, built from its own sources."""
+    root = released().parents[1]
+    subprocess.run(["make", "-s", "-C", root, "build/bench/coding"], check=True)
+    programs = "coding", root / "build" / "bench" / "coding"
+    atoms, samples = data / "sift" / "dictionary512.npy", sift(data, "heldout", 4000)
+    gaps = with_gaps(samples, 4000)
+    for name, rows, method, amount in (
+        ("Lasso", samples, "lasso", 0.15),
+        ("`ormp`, k = 10", samples, "ormp", 10),
+        ("Lasso, half the values missing", gaps, "lasso", 0.075),
+        ("`ormp`, k = 10, half the values missing", gaps, "ormp", 10),
+    ):
+        sides = [partial(run, program, atoms, rows, method, amount, 1) for program in programs]
+        ours, theirs = in_turns(5, *sides)
+        if ours["kkt_residual"] > 1e-6 or ours["unconverged"]:
+            raise RuntimeError(f"{name}: inexact codes: {ours}")
+        check = agree("objective", ours["objective"], theirs["objective"], 1e-6)
+        yield versus(f"{name}, against the last release", RELEASE, ours, theirs, check)
+
+
 def nonnegative_learning(data: Path) -> Iterator[Row]:
     if not is_installed("spams"):
         return
@@ -86,5 +121,6 @@ def nonnegative_learning(data: Path) -> Iterator[Row]:
 STAGES = [
     Stage("coding-modes", coding_modes, Topic.CODING, with_avx2=True),
     Stage("other-pursuits", other_pursuits, Topic.CODING, with_avx2=True),
+    Stage("coding-release", against_release, Topic.CODING),
     Stage("nonnegative-learning", nonnegative_learning, Topic.LEARNING, with_avx2=True),
 ]

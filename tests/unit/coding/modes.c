@@ -4,6 +4,7 @@
 #include "coding/coder.h"
 #include "coding/lasso_method.h"
 #include "coding/pursuit.h"
+#include "coding/stepwise.h"
 #include "coding/support.h"
 
 /* Atoms of lengths between 0.5 and 2. */
@@ -56,12 +57,15 @@ REPEATED_TEST(the_lasso_is_optimal_with_any_mix_of_ridge_weights_signs_and_gaps,
     expect_optimal(settings, atoms, samples);
 }
 
-REPEATED_TEST(ridge_and_weights_hold_without_a_gram_matrix, 3) {
+REPEATED_TEST(ridge_weights_and_gaps_hold_without_a_gram_matrix, 6) {
     ac_matrix atoms = uneven_atoms(4200, 12);
     ac_matrix samples = random_units(20, 12);
-    ac_coding_settings settings = {&ac_lasso_method, .lambda = 0.2, .ridge = round < 2 ? 0.3 : 0};
-    if (round > 0)
-        settings.weights = random_weights(round == 2 ? samples.rows : 1, atoms.rows);
+    ac_coding_settings settings = {&ac_lasso_method, .lambda = 0.2,
+                                   .ridge = round % 3 < 2 ? 0.3 : 0};
+    if (round >= 3)
+        hide_values(samples, 0.4);
+    if (round % 3 > 0)
+        settings.weights = random_weights(round % 3 == 2 ? samples.rows : 1, atoms.rows);
     expect_optimal(settings, atoms, samples);
 }
 
@@ -86,7 +90,7 @@ static double implied_lambda(ac_matrix atoms, const float *sample, const float *
 }
 
 /* A code has the least L1 norm for its residual if it solves the lasso for some lambda. */
-REPEATED_TEST(the_lasso_to_an_error_has_the_least_norm_that_reaches_it, 34) {
+REPEATED_TEST(the_lasso_to_an_error_has_the_least_norm_that_reaches_it, 36) {
     use_code_level(round % AC_CODE_LEVELS);
     size_t cols = 8 + ac_random_below(&rng, 20);
     ac_matrix atoms = uneven_atoms(round >= 32 ? 4200 : 6 * cols + ac_random_below(&rng, 99), cols);
@@ -127,7 +131,7 @@ TEST(an_error_beyond_reach_gives_the_least_squares_fit) {
 
 /* The weights are positive and are the least squares fit on their atoms. If there are fewer than
  * k, no further atom would help. */
-REPEATED_TEST(non_negative_pursuit_ends_at_an_nnls_fit, 26) {
+REPEATED_TEST(non_negative_pursuit_ends_at_an_nnls_fit, 28) {
     use_code_level(round % AC_CODE_LEVELS);
     size_t cols = 3 + ac_random_below(&rng, 20);
     ac_matrix atoms = uneven_atoms(round >= 24 ? 4200 : 30 + ac_random_below(&rng, 100), cols);
@@ -137,7 +141,7 @@ REPEATED_TEST(non_negative_pursuit_ends_at_an_nnls_fit, 26) {
         ac_row(atoms, j)[0] = fabsf(ac_row(atoms, j)[0]) + 1;
     for (size_t i = 0; i < samples.rows; i++)
         ac_row(samples, i)[0] += 2;
-    if (round & 2 && round < 24)
+    if (round & 2)
         hide_values(samples, 0.3);
     ac_coding_settings settings = {round & 1 ? &ac_ormp_method : &ac_omp_method,
                                    .k = 1 + ac_random_below(&rng, cols), .nonnegative = true};
@@ -159,13 +163,14 @@ REPEATED_TEST(non_negative_pursuit_ends_at_an_nnls_fit, 26) {
     }
 }
 
-REPEATED_TEST(a_code_with_gaps_is_that_of_the_observed_columns_alone, 12) {
+REPEATED_TEST(a_code_with_gaps_is_that_of_the_observed_columns_alone, 20) {
     use_code_level(round % AC_CODE_LEVELS);
     const ac_coding_settings choices[] = {{&ac_omp_method, .k = 4},
                                           {&ac_ormp_method, .k = 4},
                                           {&ac_ormp_method, .k = 50, .error = 0.1},
-                                          {&ac_lasso_method, .lambda = 0.1}};
-    ac_matrix atoms = uneven_atoms(90, 24);
+                                          {&ac_lasso_method, .lambda = 0.1},
+                                          {&ac_stepwise_method, .noise = 0.05}};
+    ac_matrix atoms = uneven_atoms(round < 15 ? 90 : AC_MAX_GRAM_ATOMS + 1, 24);
     ac_matrix samples = random_units(30, 24);
     ac_matrix short_atoms = ac_matrix_new(&pool, atoms.rows, 16);
     ac_matrix short_samples = ac_matrix_new(&pool, samples.rows, 16);
@@ -175,11 +180,27 @@ REPEATED_TEST(a_code_with_gaps_is_that_of_the_observed_columns_alone, 12) {
         short_samples.data[i] = samples.data[i + i / 2 + 1];
         samples.data[i / 2 * 3] = NAN;
     }
-    ac_matrix codes = encode(choices[round % 4], atoms, samples);
-    ac_matrix expected = encode(choices[round % 4], short_atoms, short_samples);
+    ac_matrix codes = encode(choices[round % 5], atoms, samples);
+    ac_matrix expected = encode(choices[round % 5], short_atoms, short_samples);
     for (size_t i = 0; i < ac_matrix_size(codes); i++)
         if (fabsf(codes.data[i] - expected.data[i]) > 1e-4)
             ck_abort_msg("entry %zu is %g, not %g", i, codes.data[i], expected.data[i]);
+}
+
+/* Complete rows use the Gram matrix, rows with few gaps a dense product, and rows with many a
+ * sparse one. */
+REPEATED_TEST(a_code_does_not_depend_on_the_gaps_of_its_neighbours, 12) {
+    use_code_level(round % AC_CODE_LEVELS);
+    ac_coding_settings settings = {round & 1 ? &ac_ormp_method : &ac_lasso_method, .lambda = 0.1,
+                                   .k = 5};
+    ac_matrix atoms = uneven_atoms(300, 70);
+    ac_matrix samples = random_units(110, 70);
+    hide_values(samples, (double[]){0.01, 0.2, 0.75}[round / 4]);
+    ac_matrix together = encode(settings, atoms, samples);
+    for (size_t i = 0; i < samples.rows; i += 9) {
+        ac_matrix alone = encode(settings, atoms, ac_row_range(samples, i, 1));
+        NEAR(largest_difference(alone.data, ac_row(together, i), atoms.rows), 0, 1e-4);
+    }
 }
 
 TEST(each_sample_keeps_its_weights_on_any_number_of_threads) {
