@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/threads.h"
 #include "base/version.h"
+#include "coding/unused_keys.h"
 #include "dataset/source.h"
 #include "dataset/table.h"
 
@@ -36,6 +37,19 @@ void aclsm_set_warning_handler(void (*handler)(const char *message, void *contex
 
 void aclsm_free(void *block) {
     free(block);
+}
+
+int aclsm_check_settings(const char *settings, aclsm_error *error) {
+    AC_PLAIN_NUMBERS;
+    AC_SCOPED(ac_config_free) ac_config config = {0};
+    ac_error failure;
+    bool ok = ac_api_read_settings(&config, settings, &failure);
+    if (ok) {
+        /* They may list every key, as a stored dictionary's do, so they count as a config file. */
+        json_object_clear(config.overrides);
+        ac_warn_of_unused_coding_keys(&config, NULL);
+    }
+    return ac_api_status(ok, &failure, error);
 }
 
 int aclsm_load(const char *path, float **rows, size_t *count, size_t *cols, aclsm_error *error) {

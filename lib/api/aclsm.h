@@ -112,6 +112,47 @@ int aclsm_learn_from(const float *samples, size_t count, size_t cols, const char
                      const float *start, const float *weights, float *atoms, size_t atom_count,
                      aclsm_error *error);
 
+/* Learns from one batch after another, in memory that does not grow. A learner serves one call at a
+ * time, and codes on as many threads as were set when it was made or loaded. */
+typedef struct aclsm_learner aclsm_learner;
+
+/* The arguments are those of aclsm_learn_from(), but the samples only give the first atoms; they
+ * are usually the first batch. `dictionary.steps` and `dictionary.batch` are not read. */
+int aclsm_learner_new(aclsm_learner **learner, const float *samples, size_t count, size_t cols,
+                      const char *settings, const float *start, const float *weights,
+                      size_t atom_count, aclsm_error *error);
+
+typedef struct {
+    double objective; /* the batch's mean, with the atoms from before the step */
+    double change;    /* the Frobenius norm of the atoms' change */
+} aclsm_step;
+
+/* Takes one step on `count` samples. `step` may be NULL, which saves measuring it. */
+int aclsm_learner_update(aclsm_learner *learner, const float *batch, size_t count, aclsm_step *step,
+                         aclsm_error *error);
+
+/* Writes the present atoms, which obey tau. Later steps do not depend on this call. */
+int aclsm_learner_atoms(const aclsm_learner *learner, float *atoms, aclsm_error *error);
+
+/* Gives the warnings that aclsm_learn() gives at its end: of near-copies among the atoms, and of
+ * codes that did not converge or were all zero. */
+int aclsm_learner_check(const aclsm_learner *learner, aclsm_error *error);
+
+typedef struct {
+    size_t atom_count, cols;
+    size_t steps, samples;
+    size_t moved_atoms; /* by dictionary.repair */
+} aclsm_learner_summary;
+
+void aclsm_learner_describe(const aclsm_learner *learner, aclsm_learner_summary *summary);
+
+/* Writes the settings and the state to a safetensors file. A loaded learner goes on bit for bit. */
+int aclsm_learner_save(aclsm_learner *learner, const char *path, aclsm_error *error);
+int aclsm_learner_load(aclsm_learner **learner, const char *path, aclsm_error *error);
+
+/* NULL is allowed. */
+void aclsm_learner_free(aclsm_learner *learner);
+
 /* What a dictionary's file holds. All pointers but `atoms` may be NULL. */
 typedef struct {
     float *atoms;
@@ -131,6 +172,45 @@ int aclsm_dictionary_save(const char *path, const aclsm_dictionary *dictionary, 
 /* Frees what loading allocated. */
 void aclsm_dictionary_free(aclsm_dictionary *dictionary);
 
+/* A named value for each atom. */
+typedef struct {
+    char *name;
+    float *values;
+} aclsm_tensor;
+
+/* What else a dictionary's file may hold. A discovered one has the tensors "uses", "stability",
+ * "nearest" and "nearest_cosine". Every function below also takes NULL for extras. */
+typedef struct {
+    aclsm_tensor *tensors;
+    size_t count;
+    /* NULL, or a JSON object. "atom_names" is an array of strings, and "samples" the number of
+     * samples that "uses" was counted on. */
+    char *metadata;
+} aclsm_extras;
+
+/* As aclsm_dictionary_load(). The section `input` of the settings says how to read a table. */
+int aclsm_dictionary_load_with(const char *path, const char *settings, aclsm_dictionary *dictionary,
+                               aclsm_extras *extras, aclsm_error *error);
+
+int aclsm_dictionary_save_with(const char *path, const aclsm_dictionary *dictionary,
+                               const aclsm_extras *extras, aclsm_error *error);
+
+/* The values of the tensor with this name, or NULL if there is none. */
+const float *aclsm_extras_find(const aclsm_extras *extras, const char *name);
+
+/* Frees what loading or discovering allocated. */
+void aclsm_extras_free(aclsm_extras *extras);
+
+/* Finds the atoms, their number and the noise, with the keys and the result of ac-discover. The
+ * caller frees the dictionary and the extras. Unless `report` is NULL, it gets the tool's report as
+ * JSON, for free(). */
+int aclsm_discover(const float *samples, size_t count, size_t cols, const char *settings,
+                   aclsm_dictionary *dictionary, aclsm_extras *extras, char **report,
+                   aclsm_error *error);
+
+/* Fails on an unknown key or a bad value, and warns of coding keys that would have no effect. */
+int aclsm_check_settings(const char *settings, aclsm_error *error);
+
 typedef struct aclsm_coder aclsm_coder;
 
 /* Makes a coder by the section `coding`. It keeps what it needs of the atoms. */
@@ -142,10 +222,24 @@ int aclsm_coder_new(aclsm_coder **coder, const float *atoms, size_t atom_count, 
 int aclsm_coder_for(aclsm_coder **coder, const aclsm_dictionary *dictionary, const char *settings,
                     aclsm_error *error);
 
+/* The same with the extras, since stepwise codes prefer the atoms with many "uses". */
+int aclsm_coder_with(aclsm_coder **coder, const aclsm_dictionary *dictionary,
+                     const aclsm_extras *extras, const char *settings, aclsm_error *error);
+
 /* Makes the lasso multiply each atom's lambda by its weight: `count` is 1, or the number of samples
  * in each later call. The coder borrows them until NULL returns it to those it was made with. */
 int aclsm_coder_set_weights(aclsm_coder *coder, const float *weights, size_t count,
                             aclsm_error *error);
+
+/* The same for stepwise codes, which may only use the atoms whose entry is 1 and not 0. */
+int aclsm_coder_set_candidates(aclsm_coder *coder, const float *candidates, size_t count,
+                               aclsm_error *error);
+
+/* Gives the warnings of this coder's calls to `handler`, on whichever thread makes them. Such a
+ * call leaves its thread with no handler of its own. NULL ends that. */
+void aclsm_coder_set_warning_handler(aclsm_coder *coder,
+                                     void (*handler)(const char *message, void *context),
+                                     void *context);
 
 /* Writes a row of `atom_count` weights for each sample. A coder serves one call at a time. */
 int aclsm_encode(aclsm_coder *coder, const float *samples, size_t count, float *codes,
@@ -164,6 +258,10 @@ int aclsm_encode_sparse(aclsm_coder *coder, const float *samples, size_t count, 
                         aclsm_error *error);
 
 void aclsm_codes_free(aclsm_codes *codes);
+
+/* The noise's deviation, or for counts the dispersion, in the last call of a stepwise coder. Unless
+ * the settings or the dictionary give it, each call estimates it from its first samples. */
+double aclsm_coder_noise(const aclsm_coder *coder);
 
 /* How many samples so far may be off by more than 1e-4 of their length. */
 size_t aclsm_unconverged(const aclsm_coder *coder);

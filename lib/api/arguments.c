@@ -26,9 +26,7 @@ bool ac_api_check_shape(ac_matrix matrix, ac_error *error) {
 }
 
 bool ac_api_allows_nan(const ac_config *config) {
-    ac_read_options options = {0};
-    ac_config_read(config, &ac_read_section, &options);
-    return options.missing == AC_MISSING_MASK;
+    return ac_read_options_from(config).missing == AC_MISSING_MASK;
 }
 
 AC_INLINE void find_nonfinite_body(ac_matrix matrix, size_t *index) {
@@ -65,20 +63,23 @@ void ac_api_restore_locale(const locale_t *host_locale) {
 }
 
 /* Parsing every key's default takes as long as coding hundreds of samples, so configs share them.
- */
-static bool start_config(ac_config *config, ac_error *error) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static ac_config defaults;
-    pthread_mutex_lock(&lock);
-    bool ok = defaults.presets || ac_config_init(&defaults, ac_all_sections(), error);
-    if (ok)
-        *config =
-            (ac_config){defaults.schema, json_incref(defaults.presets), json_object(),
-                        json_object(),   .overrides = json_object(),    .warned = json_object()};
-    else
+ * pthread_once() is safe across fork(), which a mutex is not. */
+static pthread_once_t once = PTHREAD_ONCE_INIT;
+static ac_config defaults;
+
+static void parse_defaults(void) {
+    ac_error failure;
+    if (!ac_config_init(&defaults, ac_all_sections(), &failure))
         ac_config_free(&defaults);
-    pthread_mutex_unlock(&lock);
-    return ok;
+}
+
+static bool start_config(ac_config *config, ac_error *error) {
+    pthread_once(&once, parse_defaults);
+    if (!defaults.presets)
+        return ac_fail_memory(error);
+    *config = (ac_config){defaults.schema, json_incref(defaults.presets), json_object(),
+                          json_object(),   .overrides = json_object(),    .warned = json_object()};
+    return true;
 }
 
 bool ac_api_read_settings(ac_config *config, const char *settings, ac_error *error) {

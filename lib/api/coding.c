@@ -2,10 +2,12 @@
 #include "api/arguments.h"
 #include "api/dictionary.h"
 #include "base/cancel.h"
+#include "base/log.h"
 #include "base/progress.h"
 #include "base/threads.h"
 #include "coding/coder.h"
 #include "coding/coding_settings.h"
+#include "coding/unused_keys.h"
 #include "kinds/dictionary_weights.h"
 
 #include <stdlib.h>
@@ -16,7 +18,7 @@
 #define CHUNK_SECONDS 0.05
 enum { CHUNK_VALUES = 1 << 18 };
 
-enum { MOST_ENTRIES_FORESEEN = 1 << 22 };
+enum { MAX_RESERVED_ENTRIES = 1 << 22 };
 
 struct aclsm_coder {
     ac_config config;
@@ -24,8 +26,9 @@ struct aclsm_coder {
     ac_coder *inner;
     size_t atom_count, cols, threads;
     bool allows_nan;
-    ac_matrix own_weights; /* from the settings or the dictionary */
-    ac_matrix weights;     /* those in force */
+    ac_matrix own_weights, own_candidates; /* from the settings or the dictionary */
+    void (*warn)(const char *message, void *context);
+    void *warning_context;
     float *normalized;
     size_t normalized_capacity;
     ac_csr codes;
@@ -39,7 +42,8 @@ static bool set_up(aclsm_coder *coder, ac_matrix atoms, ac_error *error) {
     if (!ac_weights_for_model(&coder->model, &coding, &coder->model.arena, error))
         return false;
     coder->own_weights = coding.weights;
-    coder->weights = coding.weights;
+    coder->own_candidates = coding.candidates;
+    ac_warn_of_unused_coding_keys(&coder->config, NULL);
     coder->allows_nan = ac_api_allows_nan(&coder->config);
     coder->inner = ac_coder_new(&coding, atoms, error);
     coder->atom_count = atoms.rows;
@@ -50,15 +54,15 @@ static bool set_up(aclsm_coder *coder, ac_matrix atoms, ac_error *error) {
 
 /* `dictionary` is NULL for plain atoms. */
 static int new_coder(aclsm_coder **coder, ac_matrix atoms, const aclsm_dictionary *dictionary,
-                     const char *settings, aclsm_error *error) {
+                     const aclsm_extras *extras, const char *settings, aclsm_error *error) {
     ac_error failure;
     aclsm_coder *made = calloc(1, sizeof *made);
-    bool ok =
-        (made || ac_fail_memory(&failure)) &&
-        ac_api_read_settings(&made->config, settings, &failure) &&
-        (dictionary ? ac_api_dictionary_model(dictionary, &made->config, &made->model, &failure)
-                    : ac_api_check_matrix(atoms, &failure)) &&
-        set_up(made, atoms, &failure);
+    bool ok = (made || ac_fail_memory(&failure)) &&
+              ac_api_read_settings(&made->config, settings, &failure) &&
+              (dictionary ? ac_api_dictionary_model(dictionary, extras, &made->config, &made->model,
+                                                    &failure)
+                          : ac_api_check_matrix(atoms, &failure)) &&
+              set_up(made, atoms, &failure);
     *coder = ok ? made : NULL;
     if (!ok)
         aclsm_coder_free(made);
@@ -67,35 +71,56 @@ static int new_coder(aclsm_coder **coder, ac_matrix atoms, const aclsm_dictionar
 
 int aclsm_coder_new(aclsm_coder **coder, const float *atoms, size_t atom_count, size_t cols,
                     const char *settings, aclsm_error *error) {
-    return new_coder(coder, ac_api_view(atoms, atom_count, cols), NULL, settings, error);
+    return new_coder(coder, ac_api_view(atoms, atom_count, cols), NULL, NULL, settings, error);
+}
+
+int aclsm_coder_with(aclsm_coder **coder, const aclsm_dictionary *dictionary,
+                     const aclsm_extras *extras, const char *settings, aclsm_error *error) {
+    return new_coder(coder, ac_api_view(dictionary->atoms, dictionary->count, dictionary->cols),
+                     dictionary, extras, settings, error);
 }
 
 int aclsm_coder_for(aclsm_coder **coder, const aclsm_dictionary *dictionary, const char *settings,
                     aclsm_error *error) {
-    return new_coder(coder, ac_api_view(dictionary->atoms, dictionary->count, dictionary->cols),
-                     dictionary, settings, error);
+    return aclsm_coder_with(coder, dictionary, NULL, settings, error);
+}
+
+typedef bool row_setter(ac_coder *coder, ac_matrix rows, ac_error *error);
+
+/* Sets `count` rows with a value for each atom, or for NULL the coder's `own`. */
+static int set_rows(aclsm_coder *coder, row_setter *set, const float *values, size_t count,
+                    ac_matrix own, aclsm_error *error) {
+    ac_error failure;
+    ac_matrix given = values ? ac_api_view(values, count, coder->atom_count) : own;
+    bool ok =
+        (!values || ac_api_check_shape(given, &failure)) && set(coder->inner, given, &failure);
+    return ac_api_status(ok, &failure, error);
 }
 
 int aclsm_coder_set_weights(aclsm_coder *coder, const float *weights, size_t count,
                             aclsm_error *error) {
-    ac_error failure;
-    ac_matrix given = weights ? ac_api_view(weights, count, coder->atom_count) : coder->own_weights;
-    bool ok = (!weights || ac_api_check_shape(given, &failure)) &&
-              ac_coder_set_weights(coder->inner, given, &failure);
-    if (ok)
-        coder->weights = given;
-    return ac_api_status(ok, &failure, error);
+    return set_rows(coder, ac_coder_set_weights, weights, count, coder->own_weights, error);
 }
 
-/* Puts the codes of the rows from `first` on into the coder's own. */
+int aclsm_coder_set_candidates(aclsm_coder *coder, const float *candidates, size_t count,
+                               aclsm_error *error) {
+    return set_rows(coder, ac_coder_set_candidates, candidates, count, coder->own_candidates,
+                    error);
+}
+
+void aclsm_coder_set_warning_handler(aclsm_coder *coder,
+                                     void (*handler)(const char *message, void *context),
+                                     void *context) {
+    coder->warn = handler;
+    coder->warning_context = context;
+}
+
+/* Codes up to `count` rows from `first` on, into `coder->codes`. */
 static bool encode_chunk(aclsm_coder *coder, ac_matrix samples, size_t first, size_t count,
                          ac_error *error) {
     ac_matrix chunk = ac_row_range(samples, first, count);
     if (!ac_check_not_cancelled(error) ||
         !ac_api_check_values(chunk, first, coder->allows_nan, error))
-        return false;
-    if (coder->weights.rows > 1 &&
-        !ac_coder_set_weights(coder->inner, ac_row_range(coder->weights, first, count), error))
         return false;
     if (coder->model.normalizer.method != AC_NORMALIZE_NONE) {
         if (!AC_GROW(coder->normalized, coder->normalized_capacity, ac_matrix_size(chunk), error))
@@ -103,23 +128,22 @@ static bool encode_chunk(aclsm_coder *coder, ac_matrix samples, size_t first, si
         chunk.data = memcpy(coder->normalized, chunk.data, ac_matrix_bytes(chunk));
         ac_normalizer_apply(&coder->model.normalizer, chunk);
     }
-    return ac_coder_encode_parallel(coder->inner, chunk, &coder->codes, error);
+    return ac_coder_encode_chunk(coder->inner, chunk, first, &coder->codes, error);
 }
 
 /* Gets the codes of the rows from `first` on. */
 typedef bool code_sink(void *context, const ac_csr *codes, size_t first, ac_error *error);
 
-static bool encode(aclsm_coder *coder, ac_matrix samples, code_sink *take, void *context,
-                   ac_error *error) {
-    if (samples.rows == 0)
-        return true;
-    if (!ac_api_check_shape(samples, error))
-        return false;
-    /* The last call may have left the weights of its last chunk. */
-    if (coder->weights.rows > 1 && (!ac_coder_set_weights(coder->inner, coder->weights, error) ||
-                                    !ac_coder_check_weights(coder->inner, samples.rows, error)))
+static bool encode_chunks(aclsm_coder *coder, ac_matrix samples, code_sink *take, void *context,
+                          ac_error *error) {
+    if (!ac_api_check_shape(samples, error) ||
+        !ac_coder_check_weights(coder->inner, samples.rows, error))
         return false;
     size_t count = coder->threads * AC_BLOCK_ROWS;
+    /* The first chunk gives the noise, which must not depend on the number of threads. */
+    ac_coder_forget_noise(coder->inner);
+    if (ac_coder_needs_noise(coder->inner))
+        count = ac_max(count, ac_round_up(AC_CALIBRATION_ROWS, AC_BLOCK_ROWS));
     for (size_t first = 0; first < samples.rows; first += coder->codes.rows) {
         double started = ac_now();
         if (!encode_chunk(coder, samples, first, count, error) ||
@@ -132,6 +156,16 @@ static bool encode(aclsm_coder *coder, ac_matrix samples, code_sink *take, void 
     ac_coder_warn(coder->inner);
     ac_coder_warn_of_tiny_lambda(coder->inner);
     return true;
+}
+
+static bool encode(aclsm_coder *coder, ac_matrix samples, code_sink *take, void *context,
+                   ac_error *error) {
+    if (coder->warn)
+        ac_log_divert_warnings(coder->warn, coder->warning_context);
+    bool ok = samples.rows == 0 || encode_chunks(coder, samples, take, context, error);
+    if (coder->warn)
+        ac_log_divert_warnings(NULL, NULL);
+    return ok;
 }
 
 static bool take_dense(void *context, const ac_csr *codes, size_t first, ac_error *error) {
@@ -160,9 +194,9 @@ static bool take_sparse(void *context, const ac_csr *more, size_t first, ac_erro
     aclsm_codes *codes = growing->codes;
     size_t start = codes->starts[first];
     size_t room = start + more->entries;
-    /* A small array is copied when it grows, so the first codes say how much room to start with. */
+    /* Growing may copy the arrays, so the first chunk estimates their final size. */
     if (first == 0)
-        room = ac_max(room, ac_min(codes->count * (room / more->rows + 2), MOST_ENTRIES_FORESEEN));
+        room = ac_max(room, ac_min(codes->count * (room / more->rows + 2), MAX_RESERVED_ENTRIES));
     if (!AC_GROW(codes->atoms, growing->atom_capacity, room, error) ||
         !AC_GROW(codes->values, growing->value_capacity, room, error))
         return false;
@@ -192,6 +226,10 @@ void aclsm_codes_free(aclsm_codes *codes) {
     free(codes->atoms);
     free(codes->values);
     *codes = (aclsm_codes){0};
+}
+
+double aclsm_coder_noise(const aclsm_coder *coder) {
+    return ac_noise_level(ac_coder_settings(coder->inner));
 }
 
 size_t aclsm_unconverged(const aclsm_coder *coder) {

@@ -2,6 +2,7 @@
 #include "api/dictionary.h"
 
 #include "api/arguments.h"
+#include "api/extras.h"
 #include "coding/coding_settings.h"
 #include "kinds/dictionary_decoding.h"
 #include "kinds/dictionary_model.h"
@@ -11,8 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool ac_api_dictionary_model(const aclsm_dictionary *dictionary, ac_config *config, ac_model *model,
-                             ac_error *error) {
+bool ac_api_dictionary_model(const aclsm_dictionary *dictionary, const aclsm_extras *extras,
+                             ac_config *config, ac_model *model, ac_error *error) {
     AC_PLAIN_NUMBERS;
     AC_SCOPED(ac_config_free) ac_config own = {0};
     ac_dictionary_arrays arrays = {
@@ -21,7 +22,8 @@ bool ac_api_dictionary_model(const aclsm_dictionary *dictionary, ac_config *conf
     if (!ac_api_check_matrix(arrays.atoms, error))
         return ac_fail_in(error, "atoms");
     if (!ac_api_read_settings(&own, dictionary->settings, error) ||
-        !ac_assemble_dictionary(model, &arrays, &own, error))
+        !ac_assemble_dictionary(model, &arrays, &own, error) ||
+        (extras && !ac_api_store_extras(extras, dictionary->count, &model->file, error)))
         return false;
     json_object_set_new(model->file.metadata, "input",
                         dictionary->input
@@ -34,12 +36,13 @@ bool ac_api_dictionary_model(const aclsm_dictionary *dictionary, ac_config *conf
                    dictionary->cols, model->input.cols);
 }
 
-static bool save(const char *path, const aclsm_dictionary *dictionary, ac_error *error) {
+static bool save(const char *path, const aclsm_dictionary *dictionary, const aclsm_extras *extras,
+                 ac_error *error) {
     AC_PLAIN_NUMBERS;
     AC_SCOPED(ac_config_free) ac_config config = {0};
     AC_MODEL model = {0};
     if (!ac_api_read_settings(&config, dictionary->settings, error) ||
-        !ac_api_dictionary_model(dictionary, &config, &model, error))
+        !ac_api_dictionary_model(dictionary, extras, &config, &model, error))
         return false;
     ac_learning_task task = ac_read_learning_task(&config);
     ac_matrix atoms = ac_api_view(dictionary->atoms, dictionary->count, dictionary->cols);
@@ -55,10 +58,15 @@ static bool save(const char *path, const aclsm_dictionary *dictionary, ac_error 
            ac_output_commit(output, error);
 }
 
+int aclsm_dictionary_save_with(const char *path, const aclsm_dictionary *dictionary,
+                               const aclsm_extras *extras, aclsm_error *error) {
+    ac_error failure;
+    return ac_api_status(save(path, dictionary, extras, &failure), &failure, error);
+}
+
 int aclsm_dictionary_save(const char *path, const aclsm_dictionary *dictionary,
                           aclsm_error *error) {
-    ac_error failure;
-    return ac_api_status(save(path, dictionary, &failure), &failure, error);
+    return aclsm_dictionary_save_with(path, dictionary, NULL, error);
 }
 
 static bool copy_floats(float **copy, const float *values, size_t count, ac_error *error) {
@@ -78,36 +86,56 @@ static bool copy_metadata(char **text, const ac_model *model, const char *name, 
     return !entry || *text || ac_fail_memory(error);
 }
 
-static bool load(const char *path, aclsm_dictionary *dictionary, ac_error *error) {
-    AC_PLAIN_NUMBERS;
-    AC_SCOPED(ac_config_free) ac_config config = {0};
-    AC_MODEL model = {0};
+void ac_api_clear_dictionary(aclsm_dictionary *dictionary, aclsm_extras *extras) {
+    *dictionary = (aclsm_dictionary){0};
+    if (extras)
+        *extras = (aclsm_extras){0};
+}
+
+bool ac_api_copy_dictionary(ac_model *model, aclsm_dictionary *dictionary, aclsm_extras *extras,
+                            ac_error *error) {
     ac_matrix atoms;
-    if (!ac_api_read_settings(&config, NULL, error) ||
-        !ac_load_dictionary(&model, path, &config, error) || !ac_get_atoms(&model, &atoms, error))
-        return false;
     ac_coding_settings coding = {0};
-    ac_config_read(&config, &ac_coding_section, &coding);
-    if (!ac_weights_for_model(&model, &coding, &model.arena, error) ||
+    ac_config_read(model->config, &ac_coding_section, &coding);
+    if (!ac_get_atoms(model, &atoms, error) ||
+        !ac_weights_for_model(model, &coding, &model->arena, error) ||
         (coding.weights.rows && !ac_coding_check(&coding, atoms.rows, error)))
         return false;
     dictionary->count = atoms.rows;
     dictionary->cols = atoms.cols;
     return copy_floats(&dictionary->atoms, atoms.data, ac_matrix_size(atoms), error) &&
-           copy_floats(&dictionary->mean, model.normalizer.mean, atoms.cols, error) &&
-           copy_floats(&dictionary->scale, model.normalizer.scale, atoms.cols, error) &&
+           copy_floats(&dictionary->mean, model->normalizer.mean, atoms.cols, error) &&
+           copy_floats(&dictionary->scale, model->normalizer.scale, atoms.cols, error) &&
            copy_floats(&dictionary->weights, coding.weights.data, atoms.rows, error) &&
-           copy_metadata(&dictionary->settings, &model, "config", error) &&
-           copy_metadata(&dictionary->input, &model, "input", error);
+           copy_metadata(&dictionary->settings, model, "config", error) &&
+           copy_metadata(&dictionary->input, model, "input", error) &&
+           (!extras || ac_api_copy_extras(&model->file, atoms.rows, extras, error));
+}
+
+int ac_api_dictionary_status(bool ok, aclsm_dictionary *dictionary, aclsm_extras *extras,
+                             const ac_error *failure, aclsm_error *error) {
+    if (!ok)
+        aclsm_dictionary_free(dictionary);
+    if (!ok && extras)
+        aclsm_extras_free(extras);
+    return ac_api_status(ok, failure, error);
+}
+
+int aclsm_dictionary_load_with(const char *path, const char *settings, aclsm_dictionary *dictionary,
+                               aclsm_extras *extras, aclsm_error *error) {
+    AC_PLAIN_NUMBERS;
+    AC_SCOPED(ac_config_free) ac_config config = {0};
+    AC_MODEL model = {0};
+    ac_error failure;
+    ac_api_clear_dictionary(dictionary, extras);
+    bool ok = ac_api_read_settings(&config, settings, &failure) &&
+              ac_load_dictionary(&model, path, &config, &failure) &&
+              ac_api_copy_dictionary(&model, dictionary, extras, &failure);
+    return ac_api_dictionary_status(ok, dictionary, extras, &failure, error);
 }
 
 int aclsm_dictionary_load(const char *path, aclsm_dictionary *dictionary, aclsm_error *error) {
-    ac_error failure;
-    *dictionary = (aclsm_dictionary){0};
-    bool ok = load(path, dictionary, &failure);
-    if (!ok)
-        aclsm_dictionary_free(dictionary);
-    return ac_api_status(ok, &failure, error);
+    return aclsm_dictionary_load_with(path, NULL, dictionary, NULL, error);
 }
 
 void aclsm_dictionary_free(aclsm_dictionary *dictionary) {

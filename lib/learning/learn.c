@@ -47,7 +47,7 @@ bool ac_learning_run_step(ac_learning_run *run, ac_error *error) {
     if (run->steps_done >= run->task->dictionary.steps * 9 / 10)
         ac_learner_settle(run->learner);
     draw_batch(run);
-    if (!ac_check_not_cancelled(error) || !ac_learner_update(run->learner, run->batch, error))
+    if (!ac_check_not_cancelled(error) || !ac_learner_update(run->learner, run->batch, NULL, error))
         return false;
     if (run->steps_done++ == run->first_step && !run->task->is_quiet)
         ac_learner_warn_of_tiny_lambda(run->learner);
@@ -72,11 +72,8 @@ bool ac_learning_run_finish(ac_learning_run *run, ac_matrix atoms, ac_learning_r
     if (!ac_learner_atoms(run->learner, atoms, error) ||
         (result && !ac_learning_run_score(run, atoms, &result->last, error)))
         return false;
-    if (!run->task->is_quiet) {
-        ac_learner_warn_of_codes(run->learner);
-        if (run->steps_done && !ac_learner_warn_of_near_copies(run->learner, atoms, error))
-            return false;
-    }
+    if (!run->task->is_quiet && !ac_learner_warn(run->learner, atoms, error))
+        return false;
     if (result) {
         ac_learner_totals totals = ac_learner_get_totals(run->learner);
         result->unconverged = totals.unconverged;

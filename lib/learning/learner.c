@@ -30,6 +30,9 @@
 /* Atoms with at least this |cos| are near-copies. */
 #define NEAR_COPY 0.98
 
+/* Before this step, near-copies say more about the first atoms than about the data. */
+enum { MIN_JUDGED_STEPS = 10 };
+
 /* An atom is dead after DEAD_AFTER x (the number of atoms) consecutive samples without it. */
 enum { DEAD_AFTER = 8 };
 
@@ -128,6 +131,14 @@ static ac_code_quality measure_code(ac_learner *learner, ac_matrix atoms, ac_mat
                                     size_t row) {
     return ac_measure_code(&learner->task.coding, atoms, ac_row(samples, row), row,
                            ac_csr_row(&learner->codes, row), learner->residual);
+}
+
+/* Of the rows that were coded last. */
+static double mean_objective(ac_learner *learner, ac_matrix atoms, ac_matrix rows) {
+    double sum = 0;
+    for (size_t i = 0; i < rows.rows; i++)
+        sum += measure_code(learner, atoms, rows, i).objective;
+    return sum / (double)rows.rows + ac_norm_penalty(&learner->task.dictionary, atoms);
 }
 
 /* If the batch has missing values, points it to a copy in which the codes have filled them in. */
@@ -242,13 +253,15 @@ static bool constrain_atoms(ac_learner *learner, ac_error *error) {
     return true;
 }
 
-bool ac_learner_update(ac_learner *learner, ac_matrix batch, ac_error *error) {
+bool ac_learner_update(ac_learner *learner, ac_matrix batch, double *objective, ac_error *error) {
     ac_surrogate *surrogate = &learner->surrogate;
     ac_matrix filled = batch;
     ac_coder_set_atoms(learner->coder, surrogate->atoms);
     if (!ac_coder_encode_parallel(learner->coder, batch, &learner->codes, error) ||
         !fill_in_batch(learner, &filled, error))
         return false;
+    if (objective)
+        *objective = mean_objective(learner, surrogate->atoms, batch);
     /* The limit of keeping (1 - 1/t)^p of a sum and dividing by its total weight. Time is counted
      * in batches of this size, so that a short batch gets a small share. */
     double time = (double)learner->totals.rows / (double)batch.rows;
@@ -295,11 +308,7 @@ bool ac_learner_score(ac_learner *learner, ac_matrix atoms, ac_matrix rows,
         !ac_measure_angles(atoms, learner->tau, &progress->angles, error) ||
         (progress->has_penalty && !ac_row_penalty_evaluate(&learner->penalty, atoms, error)))
         return false;
-    double sum = 0;
-    for (size_t i = 0; i < rows.rows; i++)
-        sum += measure_code(learner, atoms, rows, i).objective;
-    progress->objective =
-        sum / (double)rows.rows + ac_norm_penalty(&learner->task.dictionary, atoms);
+    progress->objective = mean_objective(learner, atoms, rows);
     progress->mean_nonzeros = (double)learner->codes.entries / (double)rows.rows;
     progress->penalty = learner->penalty.value;
     return true;
@@ -322,14 +331,11 @@ void ac_learner_warn_of_tiny_lambda(const ac_learner *learner) {
     ac_coder_warn_of_tiny_lambda(learner->coder);
 }
 
-void ac_learner_warn_of_codes(const ac_learner *learner) {
+bool ac_learner_warn(const ac_learner *learner, ac_matrix atoms, ac_error *error) {
     ac_coder_warn(learner->coder);
-}
-
-bool ac_learner_warn_of_near_copies(const ac_learner *learner, ac_matrix atoms, ac_error *error) {
-    /* Many atoms in few dimensions cannot avoid each other. */
+    /* Near-copies mean nothing where even random atoms would have some. */
     ac_angles angles;
-    if (learner->tau <= NEAR_COPY ||
+    if (learner->totals.steps < MIN_JUDGED_STEPS || learner->tau <= NEAR_COPY ||
         ac_cosine_of_nearest(0.1 / (double)atoms.rows, atoms.rows, atoms.cols) > NEAR_COPY)
         return true;
     if (!ac_measure_angles(atoms, NEAR_COPY + AC_TIGHT_MARGIN, &angles, error))

@@ -20,8 +20,9 @@ void ac_learner_free(ac_learner **learner);
  * Fails with AC_TAU_UNMET if tau cannot be met, so that no training is wasted. */
 bool ac_learner_start(ac_learner *learner, ac_matrix samples, ac_matrix start, ac_error *error);
 
-/* Takes one step on a batch of one or more rows, in which NaN is a missing value. */
-bool ac_learner_update(ac_learner *learner, ac_matrix batch, ac_error *error);
+/* Takes one step on a batch of one or more rows, in which NaN is a missing value. Unless it is
+ * NULL, `objective` gets the batch's mean from before the step. */
+bool ac_learner_update(ac_learner *learner, ac_matrix batch, double *objective, ac_error *error);
 
 /* Stops replacing atoms. Call it near the end, when a new atom has no time to become useful. */
 void ac_learner_settle(ac_learner *learner);
@@ -61,12 +62,12 @@ bool ac_learner_score(ac_learner *learner, ac_matrix atoms, ac_matrix rows,
 /* Adds the progress to a report, or to an entry of the log. */
 void ac_report_learning_progress(const ac_learning_progress *progress, json_t *report);
 
-/* Warns about the codes so far: a tiny lambda; and unconverged codes, or none but zeros. */
+/* For after the first step: warns if lambda is tiny for the rows. */
 void ac_learner_warn_of_tiny_lambda(const ac_learner *learner);
-void ac_learner_warn_of_codes(const ac_learner *learner);
 
-/* Warns if two of the finished atoms point almost the same way. */
-bool ac_learner_warn_of_near_copies(const ac_learner *learner, ac_matrix atoms, ac_error *error);
+/* For the end: warns of codes that did not converge or were all zero, and of near-copies among
+ * `atoms`. */
+bool ac_learner_warn(const ac_learner *learner, ac_matrix atoms, ac_error *error);
 
 /* Adds tensors that borrow the learner's state. The caller stores `steps` and `rows` of the totals,
  * and gives them back on restoring. A restored learner goes on bit for bit. */

@@ -22,6 +22,10 @@ bool ac_check_learning_task(const ac_learning_task *task, ac_error *error) {
         return ac_fail(
             error, AC_BAD_USAGE,
             "diversity.penalty=dc acts on hidden activations, so it is for networks only");
+    if (task->coding.noise_model == AC_COUNT_NOISE)
+        return ac_fail(error, AC_BAD_USAGE,
+                       "this learning fits atoms by least squares, which assumes white noise; for "
+                       "coding.noise_model=counts, use ac-discover");
     AC_STRINGS names = {0};
     if (!ac_strings_add(&names, AC_ATOMS_NAME, error) ||
         !ac_check_layer_tau(&task->diversity, &names, error))
@@ -37,6 +41,9 @@ void ac_warn_of_unused_learning_keys(const ac_config *config) {
         !ac_can_repair(&task.coding))
         ac_warn("dictionary.repair has no effect on greedy codes that stop at coding.error or at "
                 "the noise; learn with the lasso, or with coding.k alone");
+    if (task.coding.method->uses_noise)
+        ac_warn("learning with stepwise codes is slow, and often misses atoms; ac-discover is made "
+                "for them, and also takes a given dictionary.atoms");
     if (task.diversity.every > 1)
         ac_warn(
             "diversity.every is for networks; dictionary learning applies the cap on every step");

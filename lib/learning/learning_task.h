@@ -25,7 +25,7 @@ ac_learning_task ac_read_learning_task(const ac_config *config);
 /* Refuses settings that contradict each other. */
 bool ac_check_learning_task(const ac_learning_task *task, ac_error *error);
 
-/* Warns of keys that were given, but have no effect on learning. */
+/* Warns of keys that were given, but have no effect on learning or suit it badly. */
 void ac_warn_of_unused_learning_keys(const ac_config *config);
 
 /* Fails, with the size needed, unless learning from this many rows fits in memory. */

@@ -6,6 +6,7 @@
 #include "linalg/tiled_product.h"
 
 #include <cblas.h>
+#include <dlfcn.h>
 #include <math.h>
 #include <pthread.h>
 
@@ -22,7 +23,31 @@ void dpotri_(const char *half, const blasint *size, double *matrix, const blasin
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static bool has_old_kernel;
 
+/* The dynamic linker binds a BLAS name to the first library in the process that has it. In Python
+ * that may be NumPy's MKL, whose threads we do not control, so the functions are taken from the
+ * library that has OpenBLAS's own names. */
+static struct {
+    __typeof__(cblas_sgemm) *sgemm;
+    __typeof__(cblas_dgemm) *dgemm;
+    __typeof__(dpotrf_) *dpotrf;
+    __typeof__(dpotri_) *dpotri;
+} openblas;
+
+/* `linked` is right where OpenBLAS is linked statically, and so is no library of its own. */
+static void *find_in(void *library, const char *name, void *linked) {
+    void *function = library ? dlsym(library, name) : NULL;
+    return function ? function : linked;
+}
+
 static void set_up(void) {
+    Dl_info place;
+    void *library = dladdr(openblas_get_config(), &place)
+                        ? dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD)
+                        : NULL;
+    openblas.sgemm = find_in(library, "cblas_sgemm", cblas_sgemm);
+    openblas.dgemm = find_in(library, "cblas_dgemm", cblas_dgemm);
+    openblas.dpotrf = find_in(library, "dpotrf_", dpotrf_);
+    openblas.dpotri = find_in(library, "dpotri_", dpotri_);
     has_old_kernel = ac_better_blas_kernel() != NULL;
 }
 
@@ -43,11 +68,13 @@ void ac_multiply(ac_gemm product) {
 void ac_multiply_by_blas(ac_gemm product) {
     if (product.rows == 0 || product.cols == 0)
         return;
+    pthread_once(&once, set_up);
     int openmp_threads = ac_enter_blas();
-    cblas_sgemm(CblasRowMajor, orientation(product.a.transposed), orientation(product.b.transposed),
-                (int)product.rows, (int)product.cols, (int)product.depth, product.alpha,
-                product.a.data, (int)product.a.stride, product.b.data, (int)product.b.stride,
-                product.beta, product.out, (int)product.out_stride);
+    openblas.sgemm(CblasRowMajor, orientation(product.a.transposed),
+                   orientation(product.b.transposed), (int)product.rows, (int)product.cols,
+                   (int)product.depth, product.alpha, product.a.data, (int)product.a.stride,
+                   product.b.data, (int)product.b.stride, product.beta, product.out,
+                   (int)product.out_stride);
     ac_leave_blas(openmp_threads);
 }
 
@@ -106,10 +133,11 @@ void ac_gram(ac_matrix gram, ac_matrix rows) {
 
 void ac_multiply_double(double *out, size_t rows, size_t cols, size_t depth, const double *a,
                         bool transpose_a, const double *b, bool transpose_b, double beta) {
+    pthread_once(&once, set_up);
     int openmp_threads = ac_enter_blas();
-    cblas_dgemm(CblasRowMajor, orientation(transpose_a), orientation(transpose_b), (int)rows,
-                (int)cols, (int)depth, 1, a, (int)(transpose_a ? rows : depth), b,
-                (int)(transpose_b ? depth : cols), beta, out, (int)cols);
+    openblas.dgemm(CblasRowMajor, orientation(transpose_a), orientation(transpose_b), (int)rows,
+                   (int)cols, (int)depth, 1, a, (int)(transpose_a ? rows : depth), b,
+                   (int)(transpose_b ? depth : cols), beta, out, (int)cols);
     ac_leave_blas(openmp_threads);
 }
 
@@ -117,12 +145,13 @@ bool ac_invert_symmetric(double *matrix, size_t size, double *log_determinant) {
     blasint order = (blasint)size;
     blasint status;
     *log_determinant = 0;
+    pthread_once(&once, set_up);
     int openmp_threads = ac_enter_blas();
-    dpotrf_("U", &order, matrix, &order, &status, 1);
+    openblas.dpotrf("U", &order, matrix, &order, &status, 1);
     for (size_t i = 0; status == 0 && i < size; i++)
         *log_determinant += 2 * log(matrix[i * size + i]);
     if (status == 0)
-        dpotri_("U", &order, matrix, &order, &status, 1);
+        openblas.dpotri("U", &order, matrix, &order, &status, 1);
     ac_leave_blas(openmp_threads);
     for (size_t i = 0; i < size; i++)
         for (size_t j = 0; j < i; j++)

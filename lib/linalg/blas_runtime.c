@@ -24,7 +24,15 @@ static size_t running_calls, most_calls = SIZE_MAX;
 static bool has_reserved;
 static int host_threads = 1; /* of the pthread build, before the running calls */
 
+/* A forked child has none of the other threads, so their calls will never end or unlock. */
+static void forget_other_threads(void) {
+    pthread_mutex_init(&lock, NULL);
+    pthread_cond_init(&call_ended, NULL);
+    running_calls = 0;
+}
+
 static void set_up(void) {
+    pthread_atfork(NULL, NULL, forget_other_threads);
     /* A serial build may have no locks around its buffers, and does not say. */
     if (openblas_get_parallel() == OPENBLAS_SEQUENTIAL)
         most_calls = 1;

@@ -24,4 +24,25 @@ def python_coding(data: Path) -> Iterator[Row]:
         )
 
 
-STAGES = [Stage("python-coding", python_coding, Topic.PYTHON)]
+def one_row(data: Path) -> Iterator[Row]:
+    arguments = (data / "sift" / "dictionary512.npy", sift(data, "heldout"))
+    ours, plain = in_turns(
+        5,
+        partial(script, "package_one_row.py", *arguments),
+        partial(run, "package_one_row", *arguments),
+    )
+    for form in "dense", "sparse":
+        yield Row(
+            f"One row through `Coder.encode`, {form}, 512 atoms",
+            f"{1e6 * ours[form]:.1f} µs",
+            f"`aclsm_encode` from C: {1e6 * plain['dense']:.1f} µs",
+            ours[form] / plain["dense"],
+            agree("mean nonzeros", ours["nonzeros"], plain["nonzeros"], 1e-6, 2),
+            is_cost=True,
+        )
+
+
+STAGES = [
+    Stage("python-coding", python_coding, Topic.PYTHON),
+    Stage("python-one-row", one_row, Topic.PYTHON),
+]

@@ -173,7 +173,6 @@ MISTAKES = [
     (lambda: aclsm.encode(AXES, AXES, weights=-AXES), "a weight must be"),
     (lambda: aclsm.learn(AXES, 2, weights=[1, -1]), "a weight must be"),
     (lambda: aclsm.learn(AXES, 2, weights=[1]), "each of 2 atoms"),
-    (lambda: aclsm.encode(AXES, AXES, k=2), "the lasso has no k"),
     (lambda: aclsm.encode(AXES, AXES, settings={"coding.lamda": 1}), "coding.lambda"),
     (lambda: aclsm.encode(AXES, AXES, threads=0), "threads must be at least 1"),
     (lambda: aclsm.learn(np.ones((0, 4)), 2), "empty"),
@@ -214,6 +213,23 @@ def test_the_tools_warnings_point_at_the_caller():
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         aclsm.encode(AXES, AXES)
+
+
+@pytest.mark.parametrize(
+    ("call", "key"),
+    [
+        (lambda: aclsm.encode(AXES, AXES, k=2), "coding.k"),
+        (lambda: aclsm.encode(AXES, AXES, method="omp", k=2, lam=0.3), "coding.lambda"),
+        (lambda: aclsm.encode(AXES, aclsm.Dictionary(AXES, error=0.1), lam=0.3), "coding.lambda"),
+        (lambda: aclsm.Dictionary(AXES, k=2), "coding.k"),
+        (lambda: aclsm.learn(AXES, 2, steps=1, k=2), "coding.k"),
+        (lambda: aclsm.Learner(2, noise=0.1).update(AXES), "coding.noise"),
+        (lambda: aclsm.learn(AXES, 2, settings={"input.normalize": "l2"}), "input.normalize"),
+    ],
+)
+def test_an_option_without_effect_gets_a_warning(call, key):
+    with pytest.warns(aclsm.AclsmWarning, match=f"{key} has no effect"):
+        call()
 
 
 def test_threads_share_a_coder():

@@ -13,7 +13,7 @@ from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import estimator_checks_generator, parametrize_with_checks
 
 import aclsm
-from aclsm.sklearn import DictionaryLearning, SparseCoder
+from aclsm.sklearn import DictionaryLearning, MiniBatchDictionaryLearning, SparseCoder
 
 pytestmark = pytest.mark.filterwarnings("ignore::aclsm.AclsmWarning")
 
@@ -27,6 +27,7 @@ def units(count, cols, seed=0):
     [
         DictionaryLearning(max_iter=3),
         DictionaryLearning(max_iter=3, tau=0.9, transform_algorithm="lasso_lars", split_sign=True),
+        MiniBatchDictionaryLearning(max_iter=3, batch_size=10),
     ]
 )
 def test_learning_passes_the_estimator_checks(estimator, check):
@@ -60,10 +61,11 @@ def test_the_coder_passes_the_estimator_checks(check):
     check(SparseCoder(units(5, features), tau=0.9 if features > 1 else 1))
 
 
-@pytest.mark.parametrize("ours", [DictionaryLearning, SparseCoder])
+@pytest.mark.parametrize("ours", [DictionaryLearning, MiniBatchDictionaryLearning, SparseCoder])
 def test_the_parameters_have_scikit_learns_names(ours):
     theirs = inspect.signature(getattr(decomposition, ours.__name__)).parameters
-    assert theirs.keys() - inspect.signature(ours).parameters.keys() <= {"callback"}
+    lacking = theirs.keys() - inspect.signature(ours).parameters.keys()
+    assert lacking == ({"callback"} if ours is DictionaryLearning else set())
 
 
 @pytest.mark.parametrize(
@@ -72,6 +74,7 @@ def test_the_parameters_have_scikit_learns_names(ours):
         {},
         {"transform_n_nonzero_coefs": 4, "split_sign": True},
         {"transform_algorithm": "lasso_lars"},
+        {"transform_algorithm": "lars", "transform_n_nonzero_coefs": 4},
         {"transform_algorithm": "lasso_cd", "transform_alpha": 0.3, "positive_code": True},
         {"transform_algorithm": "threshold", "transform_alpha": 0.5},
         {"transform_algorithm": "threshold", "positive_code": True},

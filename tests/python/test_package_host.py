@@ -72,6 +72,55 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
 """)
 
 
+def test_a_child_forked_during_a_call_uses_the_coder_and_refuses_the_learner():
+    run("""
+import os, signal, threading, time, aclsm
+coder, learner = aclsm.Coder(rows[:64], lam=9, threads=2), aclsm.Learner(8, lam=2).update(rows[:50])
+expected = coder.encode(rows[:500]).nnz
+# The handler of a warning runs inside the library's call, so there the thread can be held.
+inside, may_leave = threading.Event(), threading.Event()
+def hold(message, context):
+    inside.set()
+    may_leave.wait()
+held = aclsm.Coder(rows[:64], lam=1e9)
+handler = aclsm._library.WarningHandler(hold)
+aclsm._library.library.aclsm_coder_set_warning_handler(held._handle, handler, None)
+thread = threading.Thread(target=held.encode, args=(rows[:500],))
+thread.start()
+inside.wait()
+with learner._turns.lock:
+    child = os.fork()
+    if child == 0:
+        signal.alarm(60)
+        ok = held.encode(rows[:500]).nnz == 0 and coder.encode(rows[:500]).nnz == expected
+        try:
+            learner.update(rows[:50])
+        except RuntimeError as failure:
+            os._exit(0 if ok and "forked" in str(failure) else 1)
+        os._exit(2)
+may_leave.set()
+assert os.waitpid(child, 0)[1] == 0
+""")
+
+
+def test_products_go_to_openblas_when_the_host_has_loaded_another_blas(tmp_path):
+    names = "cblas_sgemm", "cblas_dgemm", "dpotrf_", "dpotri_"
+    source = "".join(f"void {name}(void) {{ __builtin_trap(); }}" for name in names)
+    other = tmp_path / "other.so"
+    command = ["cc", "-shared", "-fPIC", "-x", "c", "-", "-o", other]
+    subprocess.run(command, input=source, text=True, check=True)
+    run(
+        f"""
+import ctypes
+ctypes.CDLL("{other}", ctypes.RTLD_GLOBAL)  # as conda's NumPy loads MKL
+import aclsm
+assert 0 < aclsm.coherence(rows.reshape(-1, 1000)[:400]) < 0.3
+aclsm.learn(rows, 16, steps=2, lam=2, settings={{"diversity": {{"penalty": "dpp", "weight": 1}}}})
+""",
+        ACLSM_CODE="avx2",
+    )
+
+
 def test_a_decimal_comma_in_the_hosts_locale_changes_nothing(tmp_path):
     definition = tmp_path / "definition"
     definition.write_text('LC_NUMERIC\ndecimal_point ","\nEND LC_NUMERIC\n')
@@ -95,6 +144,7 @@ LONG_CALLS = {
     "encode": "aclsm.encode(np.tile(rows, (10, 1)), rows[:2000], lam=1)",
     # Each of these samples takes long, so a whole block of them is too much to wait for.
     "hard": "aclsm.encode(rows.reshape(-1, 640), rows.reshape(-1, 640)[::-1] + 1, lam=1e-3)",
+    "discover": "aclsm.discover(rows, restarts=100)",
     "project": "aclsm.project(rows[:4000], 0.13)",
 }
 

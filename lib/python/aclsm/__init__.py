@@ -1,9 +1,11 @@
 """Angle-constrained dictionaries, exact sparse codes, and projection, on NumPy arrays."""
 
 from ._angles import Angles, coherence, measure, project
-from ._coding import Coder, encode, learn
+from ._coding import Coder, encode
 from ._constraint import Constraint
+from ._discovery import discover
 from ._files import Dictionary, load
+from ._learning import Learner, learn
 from ._library import AclsmWarning, TauError, __version__
 
 __all__ = [
@@ -12,9 +14,11 @@ __all__ = [
     "Coder",
     "Constraint",
     "Dictionary",
+    "Learner",
     "TauError",
     "__version__",
     "coherence",
+    "discover",
     "encode",
     "learn",
     "load",

@@ -57,8 +57,16 @@ def as_vector(values: Any, name: str, size: int, things: str) -> Floats:
     return array.reshape(size)
 
 
+def require_width(rows: Floats, cols: int) -> None:
+    if rows.shape[1] != cols:
+        raise ValueError(
+            f"each sample has {rows.shape[1]} values, but each atom has {cols}; "
+            "both samples and atoms must be rows"
+        )
+
+
 def pointer(array: NDArray[Any] | None) -> ctypes.c_void_p | None:
-    """It keeps the array alive."""
+    """The array's address. The result keeps the array alive."""
     return None if array is None else array.ctypes.data_as(ctypes.c_void_p)
 
 

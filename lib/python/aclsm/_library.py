@@ -53,6 +53,24 @@ class StoredDictionary(ctypes.Structure):
     ]
 
 
+class Tensor(ctypes.Structure):
+    _fields_ = [("name", c_char_p), ("values", c_void_p)]
+
+
+class Extras(ctypes.Structure):
+    _fields_ = [("tensors", POINTER(Tensor)), ("count", c_size_t), ("metadata", c_char_p)]
+
+
+class Step(ctypes.Structure):
+    _fields_ = [("objective", c_double), ("change", c_double)]
+
+
+class LearnerSummary(ctypes.Structure):
+    _fields_ = [
+        (name, c_size_t) for name in ("atom_count", "cols", "steps", "samples", "moved_atoms")
+    ]
+
+
 class Codes(ctypes.Structure):
     _fields_ = [
         ("count", c_size_t),
@@ -65,15 +83,26 @@ class Codes(ctypes.Structure):
 WarningHandler = ctypes.CFUNCTYPE(None, c_char_p, c_void_p)
 MATRIX = [c_void_p, c_size_t, c_size_t]
 NEW_HANDLE = POINTER(c_void_p)
+DICTIONARY = [POINTER(StoredDictionary), POINTER(Extras)]
 
 # These return a status, and take an aclsm_error after the arguments that are listed.
 FALLIBLE: dict[str, list[Any]] = {
     "load": [c_char_p, NEW_HANDLE, POINTER(c_size_t), POINTER(c_size_t)],
     "learn_from": [*MATRIX, c_char_p, c_void_p, c_void_p, c_void_p, c_size_t],
-    "dictionary_load": [c_char_p, POINTER(StoredDictionary)],
-    "dictionary_save": [c_char_p, POINTER(StoredDictionary)],
-    "coder_for": [NEW_HANDLE, POINTER(StoredDictionary), c_char_p],
+    "learner_new": [NEW_HANDLE, *MATRIX, c_char_p, c_void_p, c_void_p, c_size_t],
+    "learner_update": [c_void_p, c_void_p, c_size_t, POINTER(Step)],
+    "learner_atoms": [c_void_p, c_void_p],
+    "learner_check": [c_void_p],
+    "learner_save": [c_void_p, c_char_p],
+    "learner_load": [NEW_HANDLE, c_char_p],
+    "discover": [*MATRIX, c_char_p, *DICTIONARY, NEW_HANDLE],
+    "check_settings": [c_char_p],
+    "dictionary_load_with": [c_char_p, c_char_p, *DICTIONARY],
+    "dictionary_save_with": [c_char_p, *DICTIONARY],
+    "coder_with": [NEW_HANDLE, *DICTIONARY, c_char_p],
     "coder_set_weights": [c_void_p, c_void_p, c_size_t],
+    "coder_set_candidates": [c_void_p, c_void_p, c_size_t],
+    "encode": [c_void_p, c_void_p, c_size_t, c_void_p],
     "encode_sparse": [c_void_p, c_void_p, c_size_t, POINTER(Codes)],
     "measure": [*MATRIX, c_double, POINTER(MeasuredAngles)],
     "project_as": [*MATRIX, c_double, c_int],
@@ -88,6 +117,11 @@ INFALLIBLE: dict[str, tuple[Any, list[Any]]] = {
     "free": (None, [c_void_p]),
     "dictionary_free": (None, [POINTER(StoredDictionary)]),
     "codes_free": (None, [POINTER(Codes)]),
+    "extras_free": (None, [POINTER(Extras)]),
+    "learner_describe": (None, [c_void_p, POINTER(LearnerSummary)]),
+    "learner_free": (None, [c_void_p]),
+    "coder_set_warning_handler": (None, [c_void_p, WarningHandler, c_void_p]),
+    "coder_noise": (c_double, [c_void_p]),
     "coder_free": (None, [c_void_p]),
     "constraint_interval": (c_size_t, [c_void_p]),
     "constraint_free": (None, [c_void_p]),
@@ -108,7 +142,7 @@ library = _load()
 __version__: str = library.aclsm_version().decode()
 
 
-# What the library allocates lives as long as one of these, and so as long as any call that uses it.
+# Each of these frees the library's memory when it is collected. A running call holds a reference.
 
 
 class OwnedBlock(c_void_p):
@@ -120,6 +154,10 @@ class OwnedBlock(c_void_p):
 
 class OwnedCoder(OwnedBlock):
     free = library.aclsm_coder_free
+
+
+class OwnedLearner(OwnedBlock):
+    free = library.aclsm_learner_free
 
 
 class OwnedConstraint(OwnedBlock):
@@ -140,16 +178,35 @@ class OwnedDictionary(StoredDictionary):
         self.free(self)
 
 
+class OwnedExtras(Extras):
+    free = library.aclsm_extras_free
+
+    def __del__(self) -> None:
+        self.free(self)
+
+
+def failure_of(status: int, error: Error) -> ValueError:
+    kind = TauError if status == TAU_UNMET else ValueError
+    return kind(error.message.decode(errors="replace"))
+
+
+def give_warnings(messages: list[bytes]) -> None:
+    for message in dict.fromkeys(messages):
+        warnings.warn(message.decode(errors="replace"), AclsmWarning, stacklevel=user_level())
+
+
 def call(function: Any, *arguments: object, threads: int | None = 1) -> None:
     """Calls a function that returns a status, on this thread. `threads=None` takes all CPUs."""
     if threads is not None and operator.index(threads) < 1:
         raise ValueError(f"threads must be at least 1, or None for all CPUs, not {threads}")
     error = Error()
     library.aclsm_set_caller_threads(threads or 0)
-    status = function(*arguments, error)
+    try:
+        status = function(*arguments, error)
+    finally:
+        library.aclsm_set_caller_threads(-1)
     if status != 0:
-        kind = TauError if status == TAU_UNMET else ValueError
-        raise kind(error.message.decode(errors="replace"))
+        raise failure_of(status, error)
 
 
 def call_interruptibly(function: Any, *arguments: object, threads: int | None) -> None:
@@ -184,8 +241,7 @@ def call_interruptibly(function: Any, *arguments: object, threads: int | None) -
             worker.join()
     if failures:
         raise failures.pop()
-    for message in dict.fromkeys(messages):
-        warnings.warn(message.decode(errors="replace"), AclsmWarning, stacklevel=user_level())
+    give_warnings(messages)
 
 
 def user_level() -> int:

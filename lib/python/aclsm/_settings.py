@@ -9,26 +9,46 @@ import numpy as np
 Settings = dict[str, Any]
 
 
-class MethodOptions(TypedDict, total=False):
-    method: Literal["lasso", "omp", "ormp"] | None
+class CommonOptions(TypedDict, total=False):
+    nonnegative: bool | None
+    noise_model: Literal["white", "counts"] | None
+    noise: float | None
+    dispersion: float | None
+    settings: Mapping[str, Any] | None
+
+
+class MethodOptions(CommonOptions, total=False):
+    method: Literal["lasso", "omp", "ormp", "stepwise"] | None
     lam: float | None
     k: int | None
     error: float | None
     ridge: float | None
-    nonnegative: bool | None
-    settings: Mapping[str, Any] | None
 
 
 class CodingOptions(MethodOptions, total=False):
     missing: Literal["refuse", "mask"] | None
 
 
-class LearningOptions(CodingOptions, total=False):
+class StreamOptions(CodingOptions, total=False):
     tau: float | None
-    steps: int | None
-    batch: int | None
     seed: int | None
     nonnegative_atoms: bool | None
+    repair: bool | None
+
+
+class LearningOptions(StreamOptions, total=False):
+    steps: int | None
+    batch: int | None
+
+
+class DiscoveryOptions(CommonOptions, total=False):
+    atoms: int | None
+    tau: float | None
+    seed: int | None
+    nonnegative_atoms: bool | None
+    restarts: int | None
+    max_atoms: int | None
+    normalize: Literal["none", "l2", "standardize"] | None
 
 
 class DictionaryOptions(MethodOptions, total=False):
@@ -43,12 +63,19 @@ KEYS = {
     "error": "coding.error",
     "ridge": "coding.ridge",
     "nonnegative": "coding.nonnegative",
+    "noise_model": "coding.noise_model",
+    "noise": "coding.noise",
+    "dispersion": "coding.dispersion",
     "missing": "input.missing",
     "tau": "diversity.tau",
     "steps": "dictionary.steps",
     "batch": "dictionary.batch",
     "seed": "seed",
     "nonnegative_atoms": "dictionary.nonnegative",
+    "repair": "dictionary.repair",
+    "atoms": "dictionary.atoms",
+    "restarts": "discover.restarts",
+    "max_atoms": "discover.max_atoms",
     "normalize": "input.normalize",
 }
 
@@ -72,11 +99,6 @@ def settings_from(options: Mapping[str, Any], allowed: Any) -> Settings:
     named = {KEYS[name]: value for name, value in options.items() if name in KEYS}
     given = {key: value for key, value in named.items() if value is not None}
     return flattened(options.get("settings") or {}) | given
-
-
-def refuse_unused_k(options: Mapping[str, Any], settings: Settings) -> None:
-    if options.get("k") is not None and settings.get("coding.method") in (None, "lasso"):
-        raise ValueError('the lasso has no k; choose method="omp" or "ormp", or set lam instead')
 
 
 def as_yaml(settings: Settings) -> bytes:

@@ -2,109 +2,20 @@
 
 from __future__ import annotations
 
-import numbers
 from typing import Any
 
 import numpy as np
-import scipy.sparse
 from numpy.typing import ArrayLike, NDArray
 
-try:
-    from joblib import effective_n_jobs
-    from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-    from sklearn.utils import check_array, check_random_state
-    from sklearn.utils.validation import check_is_fitted, validate_data
-except ImportError as cause:
-    raise ImportError("aclsm.sklearn needs scikit-learn 1.6 or later") from cause
+from ._angles import project
+from ._estimators import FLOAT_TYPES, CodingEstimator, LearningEstimator, check_array, validate_data
+from ._learning import learn
+from ._minibatch import MiniBatchDictionaryLearning
 
-from ._angles import coherence, project
-from ._coding import encode, learn
-from ._settings import CodingOptions
-
-__all__ = ["DictionaryLearning", "SparseCoder"]
-
-FLOAT_TYPES = [np.float64, np.float32]
-
-# scikit-learn's ways to solve the lasso all have one answer, which our one solver gives.
-FIT_METHODS = {"lars": "lasso", "cd": "lasso", "lasso": "lasso", "omp": "omp", "ormp": "ormp"}
-TRANSFORM_METHODS = {
-    "lasso_lars": "lasso",
-    "lasso_cd": "lasso",
-    "lasso": "lasso",
-    "omp": "omp",
-    "ormp": "ormp",
-    "threshold": "threshold",
-}
+__all__ = ["DictionaryLearning", "MiniBatchDictionaryLearning", "SparseCoder"]
 
 
-def method_named(parameter: str, name: object, methods: dict[str, str]) -> Any:
-    if not isinstance(name, str) or name not in methods:
-        raise ValueError(f"{parameter} must be one of {', '.join(methods)}, not {name!r}")
-    return methods[name]
-
-
-class _Coding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
-    """Codes with the atoms that a subclass supplies."""
-
-    def _atoms(self) -> NDArray[Any]:
-        raise NotImplementedError
-
-    def _transform_alpha(self) -> float:
-        return 1.0 if self.transform_alpha is None else float(self.transform_alpha)
-
-    def _threads(self) -> int | None:
-        return None if self.n_jobs is None else int(effective_n_jobs(self.n_jobs))
-
-    def _coding(self, method: Any, alpha: float, shape: tuple[int, ...]) -> CodingOptions:
-        options = CodingOptions(method=method, nonnegative=self.positive_code)
-        if method == "lasso":
-            options["lam"] = alpha
-        elif self.transform_n_nonzero_coefs is None:
-            options["k"] = min(max(shape[1] // 10, 1), shape[0])
-        else:
-            options["k"] = self.transform_n_nonzero_coefs
-        return options
-
-    def _transform_method(self) -> Any:
-        return method_named("transform_algorithm", self.transform_algorithm, TRANSFORM_METHODS)
-
-    def transform(self, X: ArrayLike) -> Any:
-        """A code for each row of X, in its type if that is float32, and else in float64."""
-        check_is_fitted(self)
-        atoms, method, alpha = self._atoms(), self._transform_method(), self._transform_alpha()
-        rows = validate_data(self, X, reset=False, dtype=FLOAT_TYPES)
-        if method == "threshold":
-            products = rows @ atoms.T.astype(rows.dtype)
-            codes = products - products.clip(-np.inf if self.positive_code else -alpha, alpha)
-        else:
-            options = self._coding(method, alpha, atoms.shape)
-            codes = encode(rows, atoms, threads=self._threads(), **options)
-        codes = scipy.sparse.csr_array(codes, dtype=rows.dtype)
-        if self.split_sign:
-            codes = scipy.sparse.hstack([codes.maximum(0), (-codes).maximum(0)], format="csr")
-        return codes if self.sparse_output else codes.toarray()
-
-    def inverse_transform(self, X: ArrayLike) -> NDArray[Any]:
-        """The rows that the codes X stand for."""
-        check_is_fitted(self)
-        atoms, codes = self._atoms(), check_array(X, accept_sparse="csr")
-        if self.split_sign:
-            atoms = np.vstack([atoms, -atoms])
-        if codes.shape[1] != len(atoms):
-            raise ValueError(f"each code has {codes.shape[1]} values, but {len(atoms)} are needed")
-        return np.asarray(codes @ atoms)
-
-    @property
-    def _n_features_out(self) -> int:
-        return len(self.components_) * (2 if self.split_sign else 1)
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags
-
-
-class SparseCoder(_Coding):
+class SparseCoder(CodingEstimator):
     """Codes rows with a given dictionary, whose rows are the atoms. It needs no fitting.
 
     With a `tau` below 1, the atoms are first turned as little as possible to obey it. After fit(),
@@ -165,11 +76,12 @@ class SparseCoder(_Coding):
         return tags
 
 
-class DictionaryLearning(_Coding):
+class DictionaryLearning(LearningEstimator):
     """Learns atoms of length 1 with |cos| <= tau, and codes rows with them.
 
-    It minimizes the mean of 0.5 |x - a W|^2 + alpha |a|_1 online, as MiniBatchDictionaryLearning
-    does, over exactly `max_iter` mini-batches of `batch_size` rows.
+    It minimizes the mean of 0.5 |x - a W|^2 + alpha |a|_1 online, over exactly `max_iter`
+    mini-batches of `batch_size` rows. It starts from random samples and moves no duplicate atoms;
+    MiniBatchDictionaryLearning does better on both counts.
 
     Parameters
     ----------
@@ -179,7 +91,7 @@ class DictionaryLearning(_Coding):
     fit_algorithm : "lars", "cd" and "lasso" are the exact lasso. "omp" and "ormp" fit with greedy
         codes of `transform_n_nonzero_coefs` atoms.
     transform_algorithm : "lasso_lars", "lasso_cd" and "lasso" are the exact lasso; the others are
-        "omp", "ormp" and "threshold".
+        "omp", "ormp", "threshold", and "lars", which scikit-learn computes.
     transform_n_nonzero_coefs : The atoms in a greedy code; None is a tenth of the features.
     transform_alpha : The weight of the L1 norm, or the threshold, in transform(); None is `alpha`.
     n_jobs : The number of threads; None is all CPUs, or OMP_NUM_THREADS, which joblib sets.
@@ -241,35 +153,13 @@ class DictionaryLearning(_Coding):
         self.transform_max_iter = transform_max_iter
         self.sparse_output = sparse_output
 
-    def _atoms(self) -> NDArray[Any]:
-        return np.asarray(self.components_)
-
-    def _transform_alpha(self) -> float:
-        return float(self.alpha if self.transform_alpha is None else self.transform_alpha)
-
-    def _start(self, features: int) -> tuple[int, NDArray[Any] | None]:
-        """The number of atoms, and those to start from."""
-        count = self.n_components
-        if count is not None and not (isinstance(count, numbers.Integral) and int(count) >= 1):
-            raise ValueError(f"n_components must be a whole number above 0, not {count!r}")
-        if self.dict_init is None:
-            return int(count or features), None
-        start = check_array(self.dict_init, input_name="dict_init")
-        if count not in (None, len(start)):
-            raise ValueError(f"n_components is {count}, but dict_init has {len(start)} atoms")
-        return len(start), start
-
-    def _seed(self) -> int:
-        if isinstance(self.random_state, int | np.integer):
-            return int(self.random_state)
-        return int(check_random_state(self.random_state).randint(2**31))
-
     def fit(self, X: ArrayLike, y: object = None) -> DictionaryLearning:
         """Learns the atoms from the rows of X. Raises aclsm.TauError if tau cannot be met."""
         rows = validate_data(self, X, dtype=FLOAT_TYPES)
-        self._transform_method()
-        method = method_named("fit_algorithm", self.fit_algorithm, FIT_METHODS)
         count, start = self._start(rows.shape[1])
+        options = self._fit_coding(count, rows.shape[1])
+        # This estimator gives the atoms that it always has.
+        options["settings"] = {"dictionary.repair": False, "dictionary.start": "samples"}
         atoms = learn(
             rows,
             count if start is None else start,
@@ -279,9 +169,8 @@ class DictionaryLearning(_Coding):
             seed=self._seed(),
             nonnegative_atoms=self.positive_dict,
             threads=self._threads(),
-            **self._coding(method, self.alpha, (count, rows.shape[1])),
+            **options,
         )
-        self.components_ = atoms.astype(rows.dtype, copy=False)
-        self.coherence_ = coherence(atoms, threads=self._threads())
-        self.n_components_, self.n_iter_ = count, self.max_iter
+        self._keep(atoms, rows.dtype)
+        self.n_iter_ = self.max_iter
         return self

@@ -20,7 +20,7 @@ static size_t learn_from(const char *yaml, ac_matrix samples, ac_matrix start, s
     AC_LEARNER *learner = new_learner(yaml, samples.cols);
     OK(ac_learner_start(learner, samples, start, &failure));
     for (size_t step = 0; step < steps; step++)
-        OK(ac_learner_update(learner, ac_row_range(samples, step * 500 % samples.rows, 500),
+        OK(ac_learner_update(learner, ac_row_range(samples, step * 500 % samples.rows, 500), NULL,
                              &failure));
     *atoms = atoms_of(learner);
     return ac_learner_get_totals(learner).moved_atoms;
@@ -92,7 +92,8 @@ REPEATED_TEST(a_restored_learner_goes_on_bit_for_bit, 3) {
     OK(ac_learner_start(broken, samples, stuck_atoms(planted), &failure));
     for (size_t first = 0; first < samples.rows;) {
         ac_matrix batch = ac_row_range(samples, first, 1 + ac_random_below(&rng, 900));
-        OK(ac_learner_update(whole, batch, &failure) && ac_learner_update(broken, batch, &failure));
+        OK(ac_learner_update(whole, batch, NULL, &failure) &&
+           ac_learner_update(broken, batch, NULL, &failure));
         first += batch.rows;
 
         AC_TENSORS saved = {0};
@@ -113,7 +114,7 @@ TEST(a_batch_of_one_row_hardly_moves_the_atoms) {
     ac_matrix planted = random_units(8, 16);
     AC_LEARNER *learner = new_learner("dictionary: {atoms: 8}", 16);
     OK(ac_learner_start(learner, planted, planted, &failure));
-    OK(ac_learner_update(learner, mixtures(planted, 4000, 1), &failure));
-    OK(ac_learner_update(learner, random_units(1, 16), &failure));
+    OK(ac_learner_update(learner, mixtures(planted, 4000, 1), NULL, &failure));
+    OK(ac_learner_update(learner, random_units(1, 16), NULL, &failure));
     ck_assert_uint_eq(count_recovered(planted, atoms_of(learner)), 8);
 }
