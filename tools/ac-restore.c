@@ -61,7 +61,8 @@ int main(int argc, char **argv) {
         .name = "ac-restore",
         .summary = "remove noise from an image or a sound, or fill in what is missing",
         .description = "Takes a grey or colour image, a stack of pages, a sound, an array, or a "
-                       "folder of these. It estimates the noise, learns a dictionary from the "
+                       "folder of these. It estimates the noise (white, growing with the signal, "
+                       "or correlated), learns a dictionary from the "
                        "input's own patches, and rebuilds each patch from a few atoms. Values that "
                        "are NaN, or that a mask marks, are filled in.",
         .examples = "ac-restore noisy.png -o clean.png\nac-restore stack.tif -o clean.tif\n"

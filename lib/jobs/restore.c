@@ -206,6 +206,14 @@ static bool restore_pages(restore_job *job, ac_error *error) {
     return true;
 }
 
+static void log_noise(const ac_stack *input, size_t channel, const ac_restore_outcome *outcome) {
+    AC_BUFFER sentence = {0};
+    if (input->channels > 1)
+        ac_buffer_printf(&sentence, "channel %zu: ", channel + 1);
+    ac_describe_restore_outcome(outcome, &sentence);
+    ac_info("%s: %s", input->name, ac_buffer_text(&sentence));
+}
+
 /* A hyperstack's noise is the root mean square of its channels', which are listed too. */
 static void report_noise(const restore_job *job, json_t *report) {
     size_t channels = job->input.channels;
@@ -215,6 +223,7 @@ static void report_noise(const restore_job *job, json_t *report) {
     bool is_estimated = false;
     for (size_t channel = 0; channel < channels; channel++) {
         ac_restore_outcome outcome = ac_restorer_outcome(job->fits[channel].restorer);
+        log_noise(&job->input, channel, &outcome);
         json_array_append_new(list, json_object());
         ac_report_restore_outcome(&outcome, channels > 1 ? json_array_get(list, channel) : report);
         variance += outcome.noise * outcome.noise / (double)channels;

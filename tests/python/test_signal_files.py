@@ -167,6 +167,16 @@ def test_patches_see_a_colour_array_as_one_picture_unless_they_fit_its_last_axis
     assert tool("ac-patches", "in.npy", "-o", "p.acs", patches__size=2)["samples"] == 40
 
 
+def test_the_summary_says_what_noise_was_found(tool):
+    save("in.png", PICTURE + np.random.default_rng(0).normal(0, 8, PICTURE.shape))
+    command = ["ac-restore", "--json", "-s", "restore={atoms: 8, steps: 1}", "in.png", "-o", "out"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    report = json.loads(done.stdout)
+    assert (report["noise_model"], report["noise"]) == ("white", pytest.approx(8, 0.15))
+    assert "in.png: removed white noise" in done.stderr
+    assert f"{report['noise']:.3g}" in done.stderr
+
+
 def lay_out_folder():
     Path("in/day 2").mkdir(parents=True)
     save("in/a.jpg", PICTURE)
