@@ -100,9 +100,3 @@ bool ac_learn_atoms(const ac_learning_task *task, ac_matrix atoms, ac_learning_r
     }
     return ac_learning_run_finish(&run, atoms, result, error);
 }
-
-bool ac_learn_dictionary(const ac_learning_task *task, ac_journal *journal, ac_matrix atoms,
-                         ac_learning_result *result, ac_error *error) {
-    (void)journal;
-    return ac_learn_atoms(task, atoms, result, error);
-}

@@ -4,7 +4,6 @@
 #define AC_LEARNING_LEARN_H
 
 #include "learning/learner.h"
-#include "store/journal.h"
 
 typedef struct {
     ac_learning_progress last;
@@ -15,10 +14,6 @@ typedef struct {
 /* Learns `atoms`, which the caller allocates; they obey tau. A NULL `result` saves scoring them. */
 bool ac_learn_atoms(const ac_learning_task *task, ac_matrix atoms, ac_learning_result *result,
                     ac_error *error);
-
-/* The same; it ignores the journal. */
-bool ac_learn_dictionary(const ac_learning_task *task, ac_journal *journal, ac_matrix atoms,
-                         ac_learning_result *result, ac_error *error);
 
 /* The parts of ac_learn_atoms(), for a caller that logs or saves between steps. */
 typedef struct {

@@ -96,7 +96,7 @@ ac_learner *ac_learner_new(const ac_learning_task *task, size_t cols, ac_error *
     }
     learner->task =
         (ac_learning_task){task->dictionary, task->coding, task->diversity, .seed = task->seed};
-    learner->task.dictionary.repair &= !task->is_quiet && ac_can_repair(&task->coding);
+    learner->task.dictionary.repair &= ac_can_repair(&task->coding);
     learner->tau = ac_tau_for(&task->diversity, AC_ATOMS_NAME);
     if (!allocate(learner, cols, error))
         ac_learner_free(&learner);

@@ -13,7 +13,9 @@
 /* OpenBLAS has LAPACK but, in Debian, no header for it. Fortran appends each string's length. */
 void dpotrf_(const char *half, const blasint *size, double *matrix, const blasint *stride,
              blasint *status, size_t length);
-void dpotri_(const char *half, const blasint *size, double *matrix, const blasint *stride,
+void dtrtri_(const char *half, const char *diagonal, const blasint *size, double *matrix,
+             const blasint *stride, blasint *status, size_t half_length, size_t diagonal_length);
+void dlauum_(const char *half, const blasint *size, double *matrix, const blasint *stride,
              blasint *status, size_t length);
 
 /* Multiplications below which starting threads costs more than it saves. */
@@ -30,7 +32,8 @@ static struct {
     __typeof__(cblas_sgemm) *sgemm;
     __typeof__(cblas_dgemm) *dgemm;
     __typeof__(dpotrf_) *dpotrf;
-    __typeof__(dpotri_) *dpotri;
+    __typeof__(dtrtri_) *dtrtri;
+    __typeof__(dlauum_) *dlauum;
 } openblas;
 
 /* `linked` is right where OpenBLAS is linked statically, and so is no library of its own. */
@@ -47,7 +50,8 @@ static void set_up(void) {
     openblas.sgemm = find_in(library, "cblas_sgemm", cblas_sgemm);
     openblas.dgemm = find_in(library, "cblas_dgemm", cblas_dgemm);
     openblas.dpotrf = find_in(library, "dpotrf_", dpotrf_);
-    openblas.dpotri = find_in(library, "dpotri_", dpotri_);
+    openblas.dtrtri = find_in(library, "dtrtri_", dtrtri_);
+    openblas.dlauum = find_in(library, "dlauum_", dlauum_);
     has_old_kernel = ac_better_blas_kernel() != NULL;
 }
 
@@ -150,8 +154,11 @@ bool ac_invert_symmetric(double *matrix, size_t size, double *log_determinant) {
     openblas.dpotrf("U", &order, matrix, &order, &status, 1);
     for (size_t i = 0; status == 0 && i < size; i++)
         *log_determinant += 2 * log(matrix[i * size + i]);
+    /* These are the two steps of dpotri_(), which would reach them through the dynamic linker. */
     if (status == 0)
-        openblas.dpotri("U", &order, matrix, &order, &status, 1);
+        openblas.dtrtri("U", "N", &order, matrix, &order, &status, 1, 1);
+    if (status == 0)
+        openblas.dlauum("U", &order, matrix, &order, &status, 1);
     ac_leave_blas(openmp_threads);
     for (size_t i = 0; i < size; i++)
         for (size_t j = 0; j < i; j++)

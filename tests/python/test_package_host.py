@@ -104,7 +104,7 @@ assert os.waitpid(child, 0)[1] == 0
 
 
 def test_products_go_to_openblas_when_the_host_has_loaded_another_blas(tmp_path):
-    names = "cblas_sgemm", "cblas_dgemm", "dpotrf_", "dpotri_"
+    names = "cblas_sgemm", "cblas_dgemm", "dpotrf_", "dtrtri_", "dlauum_"
     source = "".join(f"void {name}(void) {{ __builtin_trap(); }}" for name in names)
     other = tmp_path / "other.so"
     command = ["cc", "-shared", "-fPIC", "-x", "c", "-", "-o", other]

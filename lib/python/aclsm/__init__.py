@@ -7,6 +7,7 @@ from ._discovery import discover
 from ._files import Dictionary, load
 from ._learning import Learner, learn
 from ._library import AclsmWarning, TauError, __version__
+from ._restoration import Restoration, restore
 
 __all__ = [
     "AclsmWarning",
@@ -15,6 +16,7 @@ __all__ = [
     "Constraint",
     "Dictionary",
     "Learner",
+    "Restoration",
     "TauError",
     "__version__",
     "coherence",
@@ -24,4 +26,5 @@ __all__ = [
     "load",
     "measure",
     "project",
+    "restore",
 ]

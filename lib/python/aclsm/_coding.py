@@ -37,7 +37,7 @@ SHORT_ROWS, SHORT_WORK = 64, 1 << 22
 FLOAT32 = np.dtype(np.float32)
 
 # This takes an array's address several times as fast as `array.ctypes`, but needs it writable.
-view_of = (ctypes.c_char * 0).from_buffer
+view_of: Any = (ctypes.c_char * 0).from_buffer
 
 
 class Coder:

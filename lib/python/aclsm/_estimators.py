@@ -51,7 +51,7 @@ def method_named(parameter: str, name: object, methods: dict[str, str]) -> Any:
     return methods[name]
 
 
-class CodingEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class CodingEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Codes with the atoms that a subclass supplies."""
 
     def _atoms(self) -> NDArray[Any]:

@@ -186,7 +186,7 @@ class Dictionary:
         if self._input is None and self.feature_names is None:
             return None
         plain = {"content": "rows", "cols": cols, "grouped": False, "lineage": []}
-        described = json.loads(self._input) if self._input else plain
+        described: dict[str, Any] = json.loads(self._input) if self._input else plain
         if self.feature_names is None:
             described.get("columns", {}).pop("names", None)
         else:

@@ -99,8 +99,29 @@ class MiniBatchDictionaryLearning(LearningEstimator):
         repair: bool = True,
         sparse_output: bool = False,
     ) -> None:
-        # scikit-learn keeps each parameter as an attribute of the same name.
-        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+        self.n_components = n_components
+        self.alpha = alpha
+        self.tau = tau
+        self.max_iter = max_iter
+        self.fit_algorithm = fit_algorithm
+        self.n_jobs = n_jobs
+        self.batch_size = batch_size
+        self.shuffle = shuffle
+        self.dict_init = dict_init
+        self.transform_algorithm = transform_algorithm
+        self.transform_n_nonzero_coefs = transform_n_nonzero_coefs
+        self.transform_alpha = transform_alpha
+        self.verbose = verbose
+        self.split_sign = split_sign
+        self.random_state = random_state
+        self.positive_code = positive_code
+        self.positive_dict = positive_dict
+        self.transform_max_iter = transform_max_iter
+        self.callback = callback
+        self.tol = tol
+        self.max_no_improvement = max_no_improvement
+        self.repair = repair
+        self.sparse_output = sparse_output
 
     def _new_learner(self, rows: NDArray[Any], seed: int) -> Learner:
         count, start = self._start(rows.shape[1])

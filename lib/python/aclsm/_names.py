@@ -81,6 +81,6 @@ def atom_labels(names: Names, count: int) -> list[str]:
 
 
 def as_frame(values: NDArray[Any], index: Any, columns: Any) -> Any:
-    import pandas
+    import pandas  # type: ignore[import-untyped, unused-ignore]
 
     return pandas.DataFrame(values, index=index, columns=columns, copy=False)
