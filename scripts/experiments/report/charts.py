@@ -4,7 +4,7 @@ from pathlib import Path
 
 import matplotlib
 from matplotlib.figure import Figure
-from results import Estimate, Result, Run, by_repeat, by_tau, score
+from results import Estimate, Result, by_tau, score
 
 # Text stays text, and the same results give the same bytes.
 matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "aclsm"})
@@ -35,31 +35,21 @@ def draw_tau_curve(result: Result, path: Path) -> None:
     save(figure, path)
 
 
-def draw_recovery(curves: dict[str, list[Run]], path: Path) -> None:
-    figure = Figure(figsize=(7, 3.4), layout="constrained")
+def draw_recovery(regimes: list[str], shares: dict[str, dict[str, Estimate]], path: Path) -> None:
+    """A row for each regime, and a mark for each learner's mean."""
+    figure = Figure(figsize=(8, 1.3 + 0.36 * len(regimes)), layout="constrained")
     axes = figure.subplots()
-    planted = by_repeat(next(iter(curves.values())), "planted_coherence").values()
-    axes.axvspan(
-        min(planted),
-        max(planted),
-        color=GRAY,
-        alpha=0.15,
-        linewidth=0,
-        label="coherence of the planted atoms",
-    )
-    for (name, runs), color, marker in zip(curves.items(), (BLUE, ORANGE), "os", strict=False):
-        found = {tau: score(capped, True) for tau, capped in by_tau(runs).items()}
-        axes.errorbar(
-            list(found),
-            [share.mean for share in found.values()],
-            [share.margin or 0 for share in found.values()],
-            color=color,
-            marker=marker,
-            capsize=3,
-            label=f"{name} learning",
-        )
-    axes.set(xlabel="tau (1 is no constraint)", ylabel="planted atoms found, %")
-    axes.legend(loc="lower right", frameon=False)
+    looks = [(BLUE, "o", 70), (ORANGE, "s", 30), (ORANGE, "x", 30), *((GRAY, m, 26) for m in "^vD")]
+    for place, ((name, found), (color, marker, size)) in enumerate(zip(shares.items(), looks, strict=True)):
+        heights = [regimes.index(regime) + 0.11 * (place - 2) for regime in found]
+        means = [share.mean for share in found.values()]
+        axes.scatter(means, heights, size, color, marker=marker, label=name, clip_on=False)
+    for row in range(0, len(regimes), 2):
+        axes.axhspan(row - 0.5, row + 0.5, color=GRAY, alpha=0.08, linewidth=0)
+    axes.set_yticks(range(len(regimes)), regimes)
+    axes.set(xlabel="true atoms found, %", xlim=(0, 102), ylim=(len(regimes) - 0.5, -0.5))
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(loc="outside upper center", ncols=3, frameon=False)
     save(figure, path)
 
 

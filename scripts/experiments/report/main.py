@@ -8,6 +8,7 @@ from pathlib import Path
 
 import further_tables
 import paper_tables
+import planted_tables
 import recovery_tables
 from markdown import not_run
 from paper import FIGURES
@@ -38,7 +39,6 @@ def fill_in(docs: Path) -> dict[str, str]:
         "regimes": further_tables.regimes,
         "penalized": further_tables.regimes,
         "few-samples": further_tables.regimes,
-        "planted": lambda result: recovery_tables.planted(result, docs),
         "planted-rivals": recovery_tables.rivals,
         "frames": recovery_tables.frames,
         "solvers": further_tables.solvers,
@@ -46,7 +46,7 @@ def fill_in(docs: Path) -> dict[str, str]:
     # A finding's figures are missing where its experiment is.
     parts = defaultdict[str, str](lambda: "(not run)")
     for result in results("planted"):
-        parts.update(recovery_tables.planted_figures(result))
+        parts.update(planted_tables.planted(result, docs))
     for result in results("frames"):
         parts.update(recovery_tables.frame_figures(result))
     for name, write in sections.items():

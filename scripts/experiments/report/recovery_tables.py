@@ -1,59 +1,18 @@
-"""The sections on made-up data, where the right atoms and codes are known."""
+"""The regularizers on planted atoms, and the recovery of codes from frames."""
 
-import statistics
-from pathlib import Path
-
-from charts import draw_recovery
 from markdown import method_name, protocol, table
 from paper_tables import chosen, coherence, of_method
-from results import Result, Run, by_repeat, by_tau, gain, group, score, tau_gains, tau_of
+from results import Result, Run, by_repeat, gain, group, score, tau_of
 
 CODINGS = {"omp": "OMP", "lasso": "Lasso"}
-CHANGES = {
-    "planted.samples": "{:,} samples",
-    "planted.noise": "Noise {}",
-    "planted.weights": "Gaussian weights",
-    "planted.skew": "Uneven use",
-}
 LEARNERS = {
     "ours": "Plain, one run",
-    "spams": "SPAMS, one run",
-    "scikit-learn": "scikit-learn, one run",
     "plain": "Plain, best of four seeds",
 }
 
 
 def with_coding(runs: list[Run], coding: str) -> list[Run]:
     return [run for run in runs if run["settings"]["coding.method"] == coding]
-
-
-def regimes_of(result: Result, coding: str) -> dict[str, list[Run]]:
-    groups = group(with_coding(result.scored, coding), "diversity.tau", "coding.method")
-    return {
-        ", ".join(CHANGES[key].format(value) for key, value in changes) or "Standard": runs
-        for changes, runs in groups.items()
-    }
-
-
-def planted_table(result: Result, coding: str) -> str:
-    regimes = regimes_of(result, coding)
-    gains = {name: tau_gains(runs) for name, runs in regimes.items()}
-    taus = [tau for tau in by_tau(result.scored) if all(tau in found for found in gains.values())]
-    rows = [
-        [name, score(by_tau(runs)[1], True).spread(), *(gains[name][t].interval() for t in taus)]
-        for name, runs in regimes.items()
-    ]
-    return table([f"{CODINGS[coding]} learning", "Tau 1", *(f"Gain at {t:g}" for t in taus)], rows)
-
-
-def planted(result: Result, docs: Path) -> str:
-    codings = [coding for coding in CODINGS if with_coding(result.scored, coding)]
-    curves = {
-        CODINGS[coding]: next(iter(regimes_of(result, coding).values())) for coding in codings
-    }
-    draw_recovery(curves, docs / "planted.svg")
-    picture = "![The share of planted atoms found against tau, with 95% intervals](planted.svg)"
-    return "\n\n".join([protocol(result), picture, *(planted_table(result, c) for c in codings)])
 
 
 def rivals_table(runs: list[Run], coding: str) -> str:
@@ -118,27 +77,6 @@ def frames(result: Result) -> str:
 
 def guaranteed_k(runs: list[Run]) -> int:
     return int(min(by_repeat(runs, "guaranteed_k").values()))
-
-
-def mean_of(runs: list[Run], field: str) -> float:
-    return statistics.fmean(by_repeat(runs, field).values())
-
-
-def planted_figures(result: Result) -> dict[str, str]:
-    """Those that the page's sentences quote, as far as their runs are there."""
-    figures = {"planted_coherence": f"{mean_of(result.scored, 'planted_coherence'):.2f}"}
-    for coding in CODINGS:
-        regimes = regimes_of(result, coding)
-        standard, uneven = (by_tau(regimes.get(name, [])) for name in ("Standard", "Uneven use"))
-        if 0.5 in standard:
-            figures[f"{coding}_free"] = score(standard[1], True).spread()
-            figures[f"{coding}_capped"] = score(standard[0.5], True).spread()
-        for name, tau in ("cosine", 0.4), ("bent_cosine", 0.3):
-            if tau in standard:
-                figures[f"{coding}_{name}"] = f"{mean_of(standard[tau], 'mean_cosine'):.4f}"
-        if 0.5 in uneven:
-            figures[f"{coding}_uneven_gain"] = gain(uneven[0.5], uneven[1]).interval().strip("*")
-    return figures
 
 
 def frame_figures(result: Result) -> dict[str, str]:
