@@ -144,7 +144,7 @@ bench:
 	$(WITH_PACKAGE):"$(abspath $(BUILD))/bench" build/peers/bin/python scripts/bench/run.py \
 		"$(DATA)" $(BUILD)/measurements $(ONLY)
 
-EXPERIMENTS := planted planted-rivals frames best-search best table1 table2 figure1 table3 table4 \
+EXPERIMENTS := planted planted-rivals counts frames best-search best table1 table2 figure1 table3 table4 \
 	regimes penalized few-samples solvers
 EXPERIMENT = $(MAKE) --no-print-directory BIN=$(BUILD)/bin -f scripts/experiments
 experiments: $(TOOLS)
@@ -198,6 +198,7 @@ lint: $(LIBRARY) $(patsubst %.c,$(BUILD)/tidy/%.ok,$(SOURCES))
 	$(PYTHON) -m mypy scripts/bench
 	$(PYTHON) -m mypy scripts/experiments/report
 	$(PYTHON) -m mypy scripts/experiments/synthetic
+	$(PYTHON) -m mypy scripts/experiments/counts
 
 clean:
 	$(RM) -r $(BUILD)

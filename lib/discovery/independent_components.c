@@ -115,7 +115,7 @@ static void rotate(ac_matrix rows, size_t j, size_t k, float angle) {
 }
 
 void ac_make_independent(ac_matrix signals, ac_matrix atoms) {
-    float means[AC_MAX_COMPONENTS];
+    float means[AC_MAX_COMPONENTS] = {0};
     whiten(signals, atoms, means);
     bool has_turned = true;
     for (int sweep = 0; has_turned && sweep < MOST_SWEEPS; sweep++) {

@@ -11,7 +11,13 @@
 
 #include <string.h>
 
-enum { USUAL_RESTARTS = 6, FEWER_RESTARTS = 3, MANY_VALUES = 10 * 1000 * 1000, LEAST_ROWS = 8 };
+enum {
+    USUAL_RESTARTS = 6,
+    FEWER_RESTARTS = 3,
+    MANY_VALUES = 10 * 1000 * 1000,
+    LEAST_ROWS = 8,
+    MANY_COUNTS = 16
+};
 
 /* With fewer rows a rare atom would not recur, and with more an accident of the sample would. */
 #define RESAMPLED_SHARE 0.7
@@ -43,11 +49,11 @@ static bool require_rows(const ac_restarts *restarts, ac_error *error) {
 bool ac_restarts_begin(ac_restarts *restarts, const ac_discovery_task *task, ac_error *error) {
     *restarts = (ac_restarts){task->search, .scale = 1};
     ac_search_task *search = &restarts->search;
-    /* Counts may be equal by chance, and their size is what tells their noise. */
+    /* A few counts may be equal by chance, and the size of counts is what tells their noise. */
     bool is_white = search->coding.noise_model == AC_WHITE_NOISE;
     ac_drop_zero_rows(&search->samples);
     restarts->zero_rows = task->search.samples.rows - search->samples.rows;
-    if (is_white && !ac_drop_repeated_rows(&search->samples, error))
+    if (!ac_drop_repeated_rows(&search->samples, is_white ? 0 : MANY_COUNTS, error))
         return false;
     restarts->repeated_rows =
         task->search.samples.rows - restarts->zero_rows - search->samples.rows;

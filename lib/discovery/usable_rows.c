@@ -13,7 +13,7 @@ void ac_drop_zero_rows(ac_matrix *rows) {
     rows->rows = kept;
 }
 
-bool ac_drop_repeated_rows(ac_matrix *rows, ac_error *error) {
+bool ac_drop_repeated_rows(ac_matrix *rows, size_t least_nonzeros, ac_error *error) {
     AC_SCRATCH arena = {0};
     size_t bytes = rows->cols * sizeof(float);
     /* A hash table with linear probing. A slot holds a kept row's number, counting from 1. */
@@ -27,7 +27,10 @@ bool ac_drop_repeated_rows(ac_matrix *rows, ac_error *error) {
         size_t slot = ac_checksum(0, values, bytes) % slot_count;
         while (slots[slot] && memcmp(ac_row(*rows, slots[slot] - 1), values, bytes) != 0)
             slot = (slot + 1) % slot_count;
-        if (slots[slot])
+        size_t nonzeros = 0;
+        for (size_t k = 0; slots[slot] && k < rows->cols; k++)
+            nonzeros += values[k] != 0;
+        if (slots[slot] && nonzeros >= least_nonzeros)
             continue;
         memmove(ac_row(*rows, kept), values, bytes);
         slots[slot] = ++kept;

@@ -13,6 +13,21 @@
 
 enum { PROJECTIONS = 6 };
 
+/* Two mixtures of one tied atom become copies, so pruning follows. */
+static bool settle_ties(ac_white_fit *fit, size_t *tied, ac_error *error) {
+    AC_SCRATCH arena = {0};
+    float *is_kept = AC_NEW(&arena, float, fit->atoms.rows);
+    if (!ac_arena_check(&arena, error) || !ac_white_settle_ties(fit, tied, error))
+        return false;
+    if (*tied == 0)
+        return true;
+    if (!ac_white_refine(fit, 1, error) || !ac_white_prune(fit, is_kept, error))
+        return false;
+    ac_white_keep_atoms(fit, is_kept);
+    return ac_white_code(fit, error) && ac_white_settle_ties(fit, tied, error) &&
+           ac_white_refine(fit, 1, error);
+}
+
 /* Removes a third of the excess at a time, since the other atoms' worth changes with each. */
 static bool shrink_to(ac_white_fit *fit, size_t wanted, ac_error *error) {
     AC_SCRATCH arena = {0};
@@ -76,8 +91,7 @@ static bool obey_tau(ac_white_fit *fit, ac_error *error) {
 
 bool ac_white_finish(ac_white_fit *fit, ac_search_result *result, ac_error *error) {
     size_t wanted = fit->task->atoms;
-    if (!ac_white_settle_ties(fit, &result->tied_atoms, error) ||
-        (result->tied_atoms && !ac_white_refine(fit, 1, error)))
+    if (!settle_ties(fit, &result->tied_atoms, error))
         return false;
     result->unpaying_atoms = wanted > fit->atoms.rows ? wanted - fit->atoms.rows : 0;
     if ((result->unpaying_atoms && !pad_to(fit, wanted, error)) ||

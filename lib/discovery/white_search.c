@@ -38,10 +38,10 @@ enum { FIRST_ROWS = 8192, ROWS_PER_ATOM = 32 };
 /* Growth from nothing stalls when samples have many atoms, since their residuals then look like
  * noise. The lasso's smoother objective gets past that. */
 static bool start_by_lasso(ac_white_fit *fit, ac_error *error) {
-    enum { MOST_ATOMS = 256, ROWS_FOR_AN_ATOM = 8, STEPS = 60, BATCH = 256 };
+    enum { MOST_ATOMS = 256, ROWS_FOR_AN_ATOM = 8, STEPS = 100, BATCH = 256 };
     AC_SCRATCH arena = {0};
     size_t cols = fit->samples.cols;
-    size_t count = ac_min(ac_min(cols + cols / 2, MOST_ATOMS),
+    size_t count = ac_min(ac_min(2 * cols, MOST_ATOMS),
                           ac_min(fit->capacity, fit->samples.rows / ROWS_FOR_AN_ATOM + 1));
     ac_learning_task task = {
         .dictionary = {count, STEPS, BATCH, .nonnegative = fit->is_nonnegative},

@@ -53,7 +53,9 @@ TEST(zero_and_repeated_rows_go_and_the_others_keep_their_order) {
     ac_matrix rows = {values, 6, 2};
     ac_drop_zero_rows(&rows);
     ck_assert_uint_eq(rows.rows, 5);
-    OK(ac_drop_repeated_rows(&rows, &failure));
+    OK(ac_drop_repeated_rows(&rows, 3, &failure));
+    ck_assert_uint_eq(rows.rows, 5);
+    OK(ac_drop_repeated_rows(&rows, 2, &failure));
     ck_assert_uint_eq(rows.rows, 3);
     ck_assert(largest_difference(values, (float[]){1, 2, 3, 4, 2, 1}, 6) == 0);
 }
