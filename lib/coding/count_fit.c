@@ -265,7 +265,7 @@ void ac_fit_likeliest_amounts(ac_count_view *view, ac_count_fit *fit) {
     maximize(view, fit, 1e-4, 1e-6);
 }
 
-void ac_count_fit_covariance(const ac_count_fit *fit, double *covariance) {
+void ac_count_fit_covariance(const ac_count_fit *fit, float *covariance) {
     size_t size = fit->code.size;
     /* Takahashi's recurrence, from the last row up: C = D^-1 L^-1 + (I - L') C. */
     for (size_t i = size; i-- > 0;) {
@@ -273,7 +273,7 @@ void ac_count_fit_covariance(const ac_count_fit *fit, double *covariance) {
             double value = i == j ? 1 / fit->factors[i * size + i] : 0;
             for (size_t k = i + 1; k < size; k++)
                 value -= fit->factors[k * size + i] * covariance[k * size + j];
-            covariance[i * size + j] = covariance[j * size + i] = value;
+            covariance[i * size + j] = covariance[j * size + i] = (float)value;
         }
     }
 }

@@ -110,6 +110,6 @@ void ac_fit_amounts(ac_count_view *view, ac_count_fit *fit);
 void ac_fit_likeliest_amounts(ac_count_view *view, ac_count_fit *fit);
 
 /* Writes the covariance of ln a, which is the inverse of I + H, in rows of code.size. */
-void ac_count_fit_covariance(const ac_count_fit *fit, double *covariance);
+void ac_count_fit_covariance(const ac_count_fit *fit, float *covariance);
 
 #endif

@@ -21,9 +21,10 @@ ac_count_solver ac_count_solver_new(ac_arena *arena, const ac_count_atoms *atoms
     return (ac_count_solver){.view = ac_count_view_new(arena, atoms),
                              .fit = ac_count_fit_new(arena, atoms),
                              .trial = ac_count_fit_new(arena, atoms),
-                             .covariance = AC_NEW(arena, double, rows *rows),
+                             .covariance = AC_NEW(arena, float, rows *rows),
                              .weighted = ac_matrix_new(arena, rows, atoms->rows.cols),
                              .products = ac_matrix_new(arena, rows, atoms->columns.cols),
+                             .entry_prices = AC_NEW(arena, float, atoms->columns.cols),
                              .information = AC_NEW(arena, float, atoms->columns.cols)};
 }
 
@@ -128,58 +129,91 @@ AC_INLINE void offer_addition(const ac_count_solver *solver, size_t atom, float 
         *best = (step){NONE, (ptrdiff_t)atom, fmaxf(amount, deviation), change};
 }
 
-/* The best addition and the best swap. With the others refitted, an atom of slope g has the
- * information S that the code's atoms do not explain, takes the amount g / S, and gains g^2 / S. */
+/* What the quadratic model says of eight atoms. With the code's amounts refitted, an atom of slope
+ * g and unexplained information S takes the amount g / S, and gains g^2 / S. Amounts are in units
+ * of the sample's total here, which keeps their squares within float's range. */
+typedef struct {
+    ac_float8 amount, variance, gain;
+    ac_float8 net; /* the price less the gain; infinite for an atom that cannot enter */
+    ac_float8 displaced[AC_COUNT_CODE_SIZE]; /* the fall in each ln a for a unit of the atom */
+} outlook;
+
+typedef int32_t mask8 __attribute__((vector_size(32)));
+
+#define SELECT(mask, yes, no) ((ac_float8)(((mask) & (mask8)(yes)) | (~(mask) & (mask8)(no))))
+
+AC_INLINE bool any(const mask8 *mask) {
+    typedef int64_t words __attribute__((vector_size(32)));
+    words bits = (words)*mask;
+    return (bits[0] | bits[1] | bits[2] | bits[3]) != 0;
+}
+
+AC_INLINE void look_at(const ac_count_solver *solver, size_t first, outlook *out) {
+    size_t size = solver->fit->code.size;
+    float total = (float)solver->view.sample.total;
+    const ac_float8 one = (ac_float8){0} + 1;
+    ac_float8 alone = *(const ac_float8 *)(solver->information + first) * total * total;
+    ac_float8 unexplained = alone * (1 + 1e-5F) + one;
+    for (size_t k = 0; k < size; k++) {
+        ac_float8 sum = {0};
+        for (size_t j = 0; j < size; j++)
+            sum += solver->covariance[k * size + j] *
+                   *(const ac_float8 *)(ac_row(solver->products, j + 1) + first);
+        out->displaced[k] = sum * total;
+        unexplained -= out->displaced[k] * total *
+                       *(const ac_float8 *)(ac_row(solver->products, k + 1) + first);
+    }
+    ac_float8 slope = *(const ac_float8 *)(solver->products.data + first) * total;
+    out->variance = 1 / SELECT(unexplained > one, unexplained, one);
+    out->amount = slope * out->variance;
+    out->gain = slope * out->amount;
+    out->net = *(const ac_float8 *)(solver->entry_prices + first) - out->gain;
+}
+
+/* Swapping an atom in for the one at place k loses what dropping that one would, once the new one
+ * has taken over what it can. */
+AC_INLINE void offer_swaps(const ac_count_solver *solver, const float *prices, size_t first,
+                           const outlook *in, step *best) {
+    const ac_count_code *code = &solver->fit->code;
+    for (size_t k = 0; k < code->size; k++) {
+        ac_float8 displaced = in->displaced[k];
+        ac_float8 left = 1 - displaced * in->amount;
+        ac_float8 pull =
+            left / (solver->covariance[k * code->size + k] + displaced * displaced * in->variance);
+        ac_float8 change = in->net + left * pull - prices[code->atoms[k]];
+        ac_float8 taken = in->amount + pull * displaced * in->variance;
+        mask8 is_better =
+            (change < (float)best->change) & (taken > 0) & (taken * taken > in->variance);
+        for (size_t lane = any(&is_better) ? 0 : 8; lane < 8; lane++)
+            if (is_better[lane] && change[lane] < best->change)
+                *best = (step){(ptrdiff_t)k, (ptrdiff_t)(first + lane),
+                               solver->view.sample.total * taken[lane], change[lane]};
+    }
+}
+
+/* Finds the best addition and the best swap. */
 AC_INLINE void propose_body(const ac_count_solver *solver, const float *prices, step *addition,
                             step *swap) {
     const ac_count_code *code = &solver->fit->code;
-    const ac_count_atoms *atoms = solver->view.atoms;
-    size_t size = code->size;
+    size_t count = solver->view.atoms->count;
     float total = (float)solver->view.sample.total;
-    for (size_t first = 0; first < atoms->count; first += 8) {
-        /* Amounts are in units of the total here, which keeps their squares within range. */
-        ac_float8
-            displaced[AC_COUNT_CODE_SIZE]; /* the fall in each ln a for a unit of the new atom */
-        ac_float8 alone = *(const ac_float8 *)(solver->information + first) * total * total;
-        ac_float8 unexplained = alone * (1 + 1e-5F) + 1;
-        for (size_t k = 0; k < size; k++) {
-            ac_float8 sum = {0};
-            for (size_t j = 0; j < size; j++)
-                sum += (float)solver->covariance[k * size + j] *
-                       *(const ac_float8 *)(ac_row(solver->products, j + 1) + first);
-            displaced[k] = sum * total;
-            unexplained -= displaced[k] * total *
-                           *(const ac_float8 *)(ac_row(solver->products, k + 1) + first);
-        }
-        for (size_t lane = 0; lane < 8; lane++)
-            unexplained[lane] = unexplained[lane] > 1 ? unexplained[lane] : 1;
-        ac_float8 slope = *(const ac_float8 *)(solver->products.data + first) * total;
-        ac_float8 variance = 1 / unexplained;
-        ac_float8 amount = slope * variance;
-        ac_float8 gain = slope * amount;
-        ac_float8 net; /* the price less the gain */
-        for (size_t lane = 0; lane < 8; lane++)
-            net[lane] = first + lane < atoms->count ? prices[first + lane] - gain[lane] : INFINITY;
-        for (size_t k = 0; k < size; k++)
-            if (code->atoms[k] - first < 8)
-                net[code->atoms[k] - first] = INFINITY;
-
-        for (size_t lane = 0; lane < 8; lane++)
-            if (net[lane] < INFINITY)
-                offer_addition(solver, first + lane, prices[first + lane], amount[lane] * total,
-                               sqrtf(variance[lane]) * total, addition);
-        for (size_t k = 0; k < size; k++) {
-            ac_float8 left = 1 - displaced[k] * amount;
-            ac_float8 pull = left / ((float)solver->covariance[k * size + k] +
-                                     displaced[k] * displaced[k] * variance);
-            ac_float8 change = net + left * pull - prices[code->atoms[k]];
-            ac_float8 taken = amount + pull * displaced[k] * variance;
-            for (size_t lane = 0; lane < 8; lane++)
-                if (change[lane] < swap->change && taken[lane] * taken[lane] > variance[lane] &&
-                    taken[lane] > 0)
-                    *swap = (step){(ptrdiff_t)k, (ptrdiff_t)(first + lane), total * taken[lane],
-                                   change[lane]};
-        }
+    memcpy(solver->entry_prices, prices, count * sizeof *prices);
+    for (size_t atom = count; atom % 8 != 0; atom++)
+        solver->entry_prices[atom] = INFINITY;
+    for (size_t k = 0; k < code->size; k++)
+        solver->entry_prices[code->atoms[k]] = INFINITY;
+    for (size_t first = 0; first < count; first += 8) {
+        outlook next;
+        look_at(solver, first, &next);
+        ac_float8 amount = next.amount * total;
+        /* No other atom could pass offer_addition(). */
+        mask8 may_pay = (next.net - 0.5F * next.gain - 2 < (float)addition->change) |
+                        ((amount > 0) & (next.gain > amount) & (next.net < INFINITY));
+        for (size_t lane = any(&may_pay) ? 0 : 8; lane < 8; lane++)
+            if (may_pay[lane])
+                offer_addition(solver, first + lane, prices[first + lane], amount[lane],
+                               sqrtf(next.variance[lane]) * total, addition);
+        offer_swaps(solver, prices, first, &next, swap);
     }
 }
 AC_VECTORIZED(propose,
@@ -196,7 +230,7 @@ static double priced_cost(const ac_count_code *code, const float *prices) {
 /* Writes the code after a step, with the amounts that the quadratic model expects. */
 static void apply(const ac_count_solver *solver, step move, ac_count_code *next) {
     const ac_count_code *code = &solver->fit->code;
-    const double *covariance = solver->covariance;
+    const float *covariance = solver->covariance;
     size_t size = code->size;
     double factors[AC_COUNT_CODE_SIZE];
     for (size_t k = 0; k < size; k++) {
@@ -211,7 +245,7 @@ static void apply(const ac_count_solver *solver, step move, ac_count_code *next)
             continue;
         double factor = factors[k];
         if (move.place != NONE) {
-            const double *row = covariance + (size_t)move.place * size;
+            const float *row = covariance + (size_t)move.place * size;
             factor -= factors[move.place] * row[k] / row[move.place];
         }
         next->atoms[next->size] = code->atoms[k];
@@ -272,7 +306,7 @@ static void drop_forbidden(ac_count_code *code, const float *prices) {
     code->size = kept;
 }
 
-void ac_choose_count_atoms(ac_count_solver *solver, const float *prices) {
+static void improve(ac_count_solver *solver, const float *prices, bool may_add) {
     drop_forbidden(&solver->fit->code, prices);
     if (solver->fit->code.size == 0)
         start(solver, prices);
@@ -284,12 +318,23 @@ void ac_choose_count_atoms(ac_count_solver *solver, const float *prices) {
             return;
         if (try_step(solver, prices, best_drop(solver, prices)))
             continue;
+        if (!may_add)
+            return;
         step addition = {NONE, NONE, 0, MARGIN};
         step swap = {NONE, NONE, 0, MARGIN};
         correlate(solver);
+        solver->fits += 1 + solver->view.atoms->count / 16;
         propose(solver, prices, &addition, &swap);
         bool has_room = solver->fit->code.size < AC_COUNT_CODE_SIZE;
         if (!(has_room && try_step(solver, prices, addition)) && !try_step(solver, prices, swap))
             return;
     }
+}
+
+void ac_choose_count_atoms(ac_count_solver *solver, const float *prices) {
+    improve(solver, prices, true);
+}
+
+void ac_thin_count_atoms(ac_count_solver *solver, const float *prices) {
+    improve(solver, prices, false);
 }

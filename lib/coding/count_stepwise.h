@@ -10,11 +10,12 @@ typedef struct {
     ac_count_view view;
     ac_count_fit *fit; /* of the present code */
     ac_count_fit *trial;
-    double *covariance; /* of `fit`, after ac_choose_count_atoms() */
-    ac_matrix weighted; /* the slopes, and then each atom of the code times the weights */
-    ac_matrix products; /* of those rows with every atom */
-    float *information; /* about each atom's amount, if it were alone */
-    size_t fits;        /* how many sets of atoms were fitted, as a measure of work */
+    float *covariance;   /* of `fit`, after ac_choose_count_atoms() */
+    ac_matrix weighted;  /* the slopes, and then each atom of the code times the weights */
+    ac_matrix products;  /* of those rows with every atom */
+    float *information;  /* about each atom's amount, if it were alone */
+    float *entry_prices; /* infinite for the code's own atoms, and in the padding */
+    size_t fits;         /* the work done, in fits of one set of atoms */
 } ac_count_solver;
 
 /* It borrows the atoms, whose values and count may change between samples. */
@@ -23,6 +24,9 @@ ac_count_solver ac_count_solver_new(ac_arena *arena, const ac_count_atoms *atoms
 /* Improves solver->fit->code, which may be empty, for the sample in solver->view. An atom whose
  * price is infinite is not used. The code stays empty only if no atom explains any count. */
 void ac_choose_count_atoms(ac_count_solver *solver, const float *prices);
+
+/* The same, but it only refits and drops atoms, which spares it a look at all others. */
+void ac_thin_count_atoms(ac_count_solver *solver, const float *prices);
 
 /* The price of an atom that this share of the samples use: -2 ln of the odds. */
 float ac_count_price(double share);

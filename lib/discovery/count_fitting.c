@@ -7,6 +7,10 @@
 
 #define MOMENTUM 0.6
 
+/* Looking for new atoms is most of a recoding's work, and seldom finds one while the atoms settle.
+ * So a sample looks only once in this many turns. */
+#define CHOOSING_PERIOD 3
+
 /* The most cells from which the dispersion is estimated. */
 enum { DISPERSION_CELLS = 1 << 21 };
 
@@ -52,7 +56,7 @@ AC_INLINE void add_corrections_body(ac_count_model *model) {
             continue;
         float factors[AC_COUNT_CODE_SIZE];
         for (size_t l = 0; l < code->size; l++)
-            factors[l] = (float)solver->covariance[k * code->size + l] * code->amounts[l];
+            factors[l] = solver->covariance[k * code->size + l] * code->amounts[l];
         for (size_t i = 0; i < padded; i += 8) {
             ac_float8 part = {0};
             for (size_t l = 0; l < code->size; l++)
@@ -69,7 +73,8 @@ AC_INLINE void add_corrections_body(ac_count_model *model) {
 }
 AC_VECTORIZED(add_corrections, (ac_count_model * model), (model))
 
-double ac_count_recode(ac_count_model *model) {
+/* Only every `period`th sample, from `offset` on, may take new atoms. */
+static double recode(ac_count_model *model, size_t period, size_t offset) {
     ac_count_state *state = &model->state;
     ac_count_solver *solver = &model->solver;
     set_prices(model);
@@ -84,7 +89,8 @@ double ac_count_recode(ac_count_model *model) {
         ac_count_view_set(&solver->view, sample, state->dispersion);
         ac_count_code_copy(&solver->fit->code, code);
         solver->fits = 0;
-        ac_choose_count_atoms(solver, model->prices);
+        (place % period == offset ? ac_choose_count_atoms : ac_thin_count_atoms)(solver,
+                                                                                 model->prices);
         ac_count_code_copy(code, &solver->fit->code);
         count_uses(state, code, sample.total, 1);
         memcpy(model->table.means + model->table.starts[i], solver->fit->means,
@@ -93,6 +99,10 @@ double ac_count_recode(ac_count_model *model) {
         model->work += (double)(solver->fits * (sample.size + 64) * (code->size + 2));
     }
     return ac_count_model_cost(model);
+}
+
+double ac_count_recode(ac_count_model *model) {
+    return recode(model, 1, 0);
 }
 
 /* Adds one sample's slope and information for each value of an atom that it has in this amount. */
@@ -258,7 +268,7 @@ double ac_count_refit(ac_count_model *model, size_t turn) {
     for (size_t atom = 0; atom < model->state.atoms.count; atom++)
         if (model->part.moves[atom])
             update_atom(model, atom, turn);
-    return ac_count_recode(model);
+    return recode(model, CHOOSING_PERIOD, turn % CHOOSING_PERIOD);
 }
 
 double ac_count_converge(ac_count_model *model, size_t turns, double tolerance) {

@@ -4,6 +4,7 @@
 #include "discovery/count_search.h"
 
 #include "base/cancel.h"
+#include "base/log.h"
 #include "coding/count_likelihood.h"
 #include "discovery/count_fitting.h"
 #include "discovery/count_moves.h"
@@ -18,8 +19,8 @@
  * surcharge on every use of an atom, which makes the atoms move in to where the samples lie. */
 #define SURCHARGE 10.0
 
-/* Refinement ends after this much work, about twenty seconds' worth, if it has not before. */
-#define MOST_WORK 5e9
+/* Refinement ends after this much work, some ten seconds' worth, if it has not before. */
+#define MOST_WORK 8e9
 
 /* A fit has converged once a turn gains less than this for each sample. */
 #define TOLERANCE 0.01
@@ -105,7 +106,9 @@ static bool play_round(search *run, size_t added, bool refines, ac_error *error)
         if (!ac_count_unmix(trials, ac_count_living_atoms(model) * 2 / 3, &random, error))
             return false;
     }
-    fit_all(model, FITTING_TURNS);
+    double cost = fit_all(model, FITTING_TURNS);
+    ac_detail("round %zu: %zu atoms, cost %.0f, dispersion %.3g, work %.3g", trials->moves.rounds,
+              ac_count_living_atoms(model), cost, model->state.dispersion, model->work);
     return ac_check_not_cancelled(error);
 }
 
