@@ -1,6 +1,5 @@
 #include "coding/count_fit.h"
 
-#include "coding/count_likelihood.h"
 #include "linalg/vector.h"
 
 #include <string.h>
@@ -276,4 +275,33 @@ void ac_count_fit_covariance(const ac_count_fit *fit, float *covariance) {
             covariance[i * size + j] = covariance[j * size + i] = (float)value;
         }
     }
+}
+
+ac_fitted_counts ac_fitted_counts_new(ac_arena *arena, size_t capacity) {
+    return (ac_fitted_counts){AC_NEW(arena, float, capacity), AC_NEW(arena, float, capacity),
+                              AC_NEW(arena, float, capacity), 0};
+}
+
+void ac_fitted_counts_add(ac_fitted_counts *cells, ac_count_view *view, const ac_count_fit *fit) {
+    const ac_count_code *code = &fit->code;
+    size_t size = view->sample.size;
+    float covariance[AC_COUNT_CODE_SIZE * AC_COUNT_CODE_SIZE];
+    ac_count_fit_covariance(fit, covariance);
+    /* A leverage is the cell's weight times the variance of its mean. */
+    float *restrict leverages = cells->leverages + cells->size;
+    memset(leverages, 0, size * sizeof *leverages);
+    for (size_t k = 0; k < code->size; k++) {
+        const float *first = ac_count_view_atom(view, code->atoms[k]);
+        for (size_t l = 0; l <= k; l++) {
+            const float *second = ac_count_view_atom(view, code->atoms[l]);
+            float factor =
+                (l < k ? 2.0F : 1.0F) * covariance[k * code->size + l] * code->amounts[l];
+            for (size_t i = 0; i < size; i++)
+                leverages[i] +=
+                    fit->weights[i] * (code->amounts[k] * first[i]) * (factor * second[i]);
+        }
+    }
+    memcpy(cells->counts + cells->size, view->counts, size * sizeof(float));
+    memcpy(cells->means + cells->size, fit->means, size * sizeof(float));
+    cells->size += size;
 }

@@ -11,6 +11,7 @@
 #ifndef AC_CODING_COUNT_FIT_H
 #define AC_CODING_COUNT_FIT_H
 
+#include "coding/count_likelihood.h"
 #include "linalg/matrix.h"
 
 enum {
@@ -111,5 +112,11 @@ void ac_fit_likeliest_amounts(ac_count_view *view, ac_count_fit *fit);
 
 /* Writes the covariance of ln a, which is the inverse of I + H, in rows of code.size. */
 void ac_count_fit_covariance(const ac_count_fit *fit, float *covariance);
+
+/* Room for this many fitted cells, and none yet. */
+ac_fitted_counts ac_fitted_counts_new(ac_arena *arena, size_t capacity);
+
+/* Appends the listed cells of a sample after ac_fit_amounts(). */
+void ac_fitted_counts_add(ac_fitted_counts *cells, ac_count_view *view, const ac_count_fit *fit);
 
 #endif

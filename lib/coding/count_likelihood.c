@@ -98,11 +98,21 @@ double ac_count_rates_cost(const float *ratios, const float *shapes, const float
     return cost;
 }
 
+AC_INLINE void log_information_body(const ac_fitted_counts *fit, float r, double *total) {
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < fit->size; i++)
+        sum -= fit->leverages[i] * log_ratio(1 + fit->means[i] / r, fit->means[i] / r);
+    *total = sum;
+}
+AC_VECTORIZED(log_information, (const ac_fitted_counts *fit, float r, double *total),
+              (fit, r, total))
+
 static double cost_at(ac_fitted_counts fit, double log_dispersion) {
     double dispersion = exp(log_dispersion);
-    double size = (double)fit.size;
-    double inflation = size / fmax(size - fit.fitted, size / 4);
-    return inflation * ac_count_deviance(fit.counts, fit.means, fit.size, dispersion) +
+    double information;
+    log_information(&fit, (float)dispersion, &information);
+    return information + ac_count_deviance(fit.counts, fit.means, fit.size, dispersion) +
            ac_count_saturated_cost(fit.counts, fit.size, dispersion);
 }
 

@@ -26,13 +26,14 @@ double ac_count_rates_cost(const float *ratios, const float *shapes, const float
                            size_t size);
 
 typedef struct {
-    const float *counts, *means;
+    float *counts, *means;
+    float *leverages; /* how far each mean follows its own count, from 0 to 1 */
     size_t size;
-    double fitted; /* how many numbers were fitted to get the means */
 } ac_fitted_counts;
 
 /* The most likely dispersion, to about 2%, found by walking downhill from `start`. Fitted means lie
- * nearer to the counts than true ones, so the deviance is scaled by size / (size - fitted). */
+ * nearer to the counts than true ones. So, as in REML, the cost has the log of the information
+ * about the amounts, whose part that depends on r is about -sum leverage ln(1 + mu / r). */
 double ac_estimate_dispersion(ac_fitted_counts fit, double start);
 
 #endif

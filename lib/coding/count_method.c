@@ -182,7 +182,7 @@ static bool add_code(count_coder *coder, ac_code_block *block, ac_error *error) 
 static bool solve(void *context, ac_code_block *block, ac_error *error) {
     count_coder *coder = context;
     if (!load_atoms(coder, block->atoms->rows, error) ||
-        !ac_check_counts(block->samples, block->first, &(size_t){0}, error))
+        !ac_check_counts(block->samples, block->first, &block->totals->fractional, error))
         return false;
     double dispersion = fmin(coder->settings->dispersion, AC_POISSON_DISPERSION);
     for (size_t row = 0; row < block->samples.rows; row++) {
@@ -202,28 +202,23 @@ static bool estimate_dispersion(const ac_calibration *task, ac_error *error) {
     AC_SCRATCH arena = {0};
     count_coder *coder = new_coder(&arena, task->settings, task->atoms);
     ac_count_code *codes = AC_NEW(&arena, ac_count_code, samples.rows);
-    float *counts = AC_NEW(&arena, float, ac_matrix_size(samples));
-    float *means = AC_NEW(&arena, float, ac_matrix_size(samples));
+    ac_fitted_counts cells = ac_fitted_counts_new(&arena, ac_matrix_size(samples));
     if (!ac_arena_check(&arena, error) || !load_atoms(coder, task->atoms->rows, error) ||
         !ac_check_counts(samples, 0, &(size_t){0}, error))
         return false;
     ac_count_solver *solver = &coder->solver;
     double dispersion = 10;
     for (int turn = 0; turn < CALIBRATION_TURNS; turn++) {
-        ac_fitted_counts fit = {counts, means, 0, 0};
+        cells.size = 0;
         for (size_t row = 0; row < samples.rows; row++) {
             ac_count_code_copy(&solver->fit->code, &codes[row]);
             if (!choose_atoms(coder, ac_row(samples, row), row, dispersion))
                 continue;
             ac_count_code_copy(&codes[row], &solver->fit->code);
-            size_t size = solver->view.sample.size;
-            memcpy(counts + fit.size, solver->view.counts, size * sizeof(float));
-            memcpy(means + fit.size, solver->fit->means, size * sizeof(float));
-            fit.size += size;
-            fit.fitted += (double)codes[row].size;
+            ac_fitted_counts_add(&cells, &solver->view, solver->fit);
         }
         double before = dispersion;
-        dispersion = ac_estimate_dispersion(fit, before);
+        dispersion = ac_estimate_dispersion(cells, before);
         if (fabs(log(dispersion / before)) < 0.05)
             break;
     }

@@ -282,23 +282,30 @@ double ac_count_converge(ac_count_model *model, size_t turns, double tolerance) 
     return cost;
 }
 
+void ac_count_fit_whole_row(ac_count_model *model, size_t sample) {
+    ac_count_solver *solver = &model->solver;
+    ac_matrix rows = model->table.rows;
+    ac_count_sample whole = {rows.cols, NULL, ac_row(rows, sample),
+                             model->table.samples[sample].total, false};
+    ac_count_view_set(&solver->view, whole, model->state.dispersion);
+    ac_count_code_copy(&solver->fit->code, &model->state.codes[sample]);
+    ac_fit_amounts(&solver->view, solver->fit);
+}
+
 bool ac_count_update_dispersion(ac_count_model *model, ac_error *error) {
     ac_count_state *state = &model->state;
     const ac_count_table *table = &model->table;
     /* Zeros tell much about the dispersion, so this takes whole rows. They are in random order. */
     ac_matrix counts = ac_row_range(table->rows, 0, DISPERSION_CELLS / table->rows.cols + 1);
     AC_SCRATCH scratch = {0};
-    ac_matrix means = ac_matrix_new(&scratch, counts.rows, counts.cols);
+    ac_fitted_counts cells = ac_fitted_counts_new(&scratch, ac_matrix_size(counts));
     if (!ac_arena_check(&scratch, error))
         return false;
-    for (size_t i = 0; i < counts.rows; i++)
-        ac_count_means(&state->atoms, &state->codes[i], table->samples[i].total, ac_row(means, i));
-    double fitted = 0;
-    for (size_t i = 0; i < counts.rows; i++)
-        fitted += (double)state->codes[i].size;
-    state->dispersion = ac_estimate_dispersion(
-        (ac_fitted_counts){counts.data, means.data, ac_matrix_size(counts), fitted},
-        state->dispersion);
+    for (size_t i = 0; i < counts.rows; i++) {
+        ac_count_fit_whole_row(model, i);
+        ac_fitted_counts_add(&cells, &model->solver.view, model->solver.fit);
+    }
+    state->dispersion = ac_estimate_dispersion(cells, state->dispersion);
     state->saturated_cost = 0;
     for (size_t i = 0; i < table->rows.rows; i++)
         state->saturated_cost += ac_count_saturated_cost(table->samples[i].counts,

@@ -15,6 +15,9 @@ double ac_count_refit(ac_count_model *model, size_t turn);
  * Returns the cost. */
 double ac_count_converge(ac_count_model *model, size_t turns, double tolerance);
 
+/* Fits the amounts of a sample's code with no zero pooled, and leaves that in the solver. */
+void ac_count_fit_whole_row(ac_count_model *model, size_t sample);
+
 /* Sets the dispersion to its estimate, which makes the codes' costs stale. */
 bool ac_count_update_dispersion(ac_count_model *model, ac_error *error);
 

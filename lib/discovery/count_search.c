@@ -209,11 +209,8 @@ static void measure(ac_count_model *model, ac_search_result *result) {
     double deviance = 0;
     double plain_deviance = 0;
     for (size_t i = 0; i < samples.rows; i++) {
-        ac_count_sample whole = {samples.cols, NULL, ac_row(samples, i),
-                                 model->table.samples[i].total, false};
-        ac_count_view_set(&solver->view, whole, state->dispersion);
-        ac_count_code_copy(&solver->fit->code, &state->codes[i]);
-        ac_fit_amounts(&solver->view, solver->fit);
+        ac_count_fit_whole_row(model, i);
+        ac_count_sample whole = solver->view.sample;
         state->codes[i].cost = solver->fit->code.cost;
         float *means = solver->fit->means;
         deviance += ac_count_deviance(whole.counts, means, whole.size, state->dispersion);
@@ -223,7 +220,8 @@ static void measure(ac_count_model *model, ac_search_result *result) {
         result->mean_nonzeros += (double)state->codes[i].size / (double)samples.rows;
     }
     result->cost = ac_count_model_cost(model);
-    result->explained = deviance < plain_deviance ? 1 - deviance / plain_deviance : 0;
+    result->explained =
+        result->atoms.rows > 1 && deviance < plain_deviance ? 1 - deviance / plain_deviance : 0;
 }
 
 /* Brings a search to where its dictionary has stopped growing. Most atoms show in a quarter of a
