@@ -4,6 +4,7 @@
  * double (precise_lasso.c). */
 #include "coding/lasso_method.h"
 
+#include "coding/gram_pass.h"
 #include "coding/int16_lasso.h"
 #include "coding/lasso_to_error.h"
 #include "coding/precise_lasso.h"
@@ -199,11 +200,14 @@ static ac_lasso_problem *pose_for_working_sets(lasso_solver *solver, const ac_co
     return problem;
 }
 
+/* With a mask, they beat computing whole Gram rows unless there are few atoms or the code is dense.
+ */
 static bool suits_working_sets(const ac_code_block *block, size_t row) {
     const ac_atoms *atoms = ac_block_atoms(block, row);
     double length = block->lengths[row];
     return atoms->gram.rows == 0 ||
-           (atoms->mask && least_penalty(atoms, length) >= LEAST_WORKING_SET_PENALTY * length);
+           (atoms->mask && atoms->padded > AC_PASS_BLOCK &&
+            least_penalty(atoms, length) >= LEAST_WORKING_SET_PENALTY * length);
 }
 
 /* The working sets run their rounds first. Then all samples are finished in their order. */

@@ -44,7 +44,7 @@ static double observed_count(const float *sample, size_t cols) {
 REPEATED_TEST(the_lasso_is_optimal_with_any_mix_of_ridge_weights_signs_and_gaps, 48) {
     use_code_level(round % AC_CODE_LEVELS);
     size_t cols = 2 + ac_random_below(&rng, 30);
-    ac_matrix atoms = uneven_atoms(2 + ac_random_below(&rng, 150), cols);
+    ac_matrix atoms = uneven_atoms(2 + ac_random_below(&rng, round & 4 ? 400 : 150), cols);
     ac_matrix samples = random_units(40, cols);
     ac_coding_settings settings = {
         &ac_lasso_method, .lambda = pow(10, -0.5 - 2 * ac_random_uniform(&rng)),
