@@ -27,18 +27,17 @@ typedef struct {
 
 const char *aclsm_version(void);
 
-/* It starts at 1, and 0 takes all CPUs. Set it while no other call runs. */
+/* Sets the number of threads, which starts at 1; 0 takes all CPUs. No other call may be running. */
 void aclsm_set_threads(int count);
 
 /* The same for the calling thread alone, and at any time. A count of -1 returns to the common one.
  * A coder keeps the count under which it was made. */
 void aclsm_set_caller_threads(int count);
 
-/* The calling thread's long calls fail soon after any thread sets `*flag`. NULL ends that. */
+/* The calling thread's long calls fail soon after any thread sets `*flag`. NULL stops watching. */
 void aclsm_set_cancel_flag(const int *flag);
 
-/* Gives the calling thread's warnings, which the tools would print, to `handler`. NULL ends that.
- */
+/* Gives `handler` the calling thread's warnings, which the tools would print. NULL drops them. */
 void aclsm_set_warning_handler(void (*handler)(const char *message, void *context), void *context);
 
 /* free(), for a caller in another language. */
@@ -227,7 +226,8 @@ int aclsm_coder_with(aclsm_coder **coder, const aclsm_dictionary *dictionary,
                      const aclsm_extras *extras, const char *settings, aclsm_error *error);
 
 /* Makes the lasso multiply each atom's lambda by its weight: `count` is 1, or the number of samples
- * in each later call. The coder borrows them until NULL returns it to those it was made with. */
+ * in each later call. The coder borrows the array. NULL restores the weights that it was made with.
+ */
 int aclsm_coder_set_weights(aclsm_coder *coder, const float *weights, size_t count,
                             aclsm_error *error);
 

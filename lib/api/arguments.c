@@ -21,7 +21,7 @@ int ac_api_status(bool ok, const ac_error *failure, aclsm_error *error) {
 bool ac_api_check_shape(ac_matrix matrix, ac_error *error) {
     if (!matrix.data || matrix.rows == 0 || matrix.cols == 0)
         return ac_fail(error, AC_BAD_DATA, "the matrix is empty");
-    /* Every matrix that comes in is about to be multiplied. */
+    /* Every call that takes a matrix multiplies it, so OpenBLAS's buffers are reserved here. */
     return ac_reserve_blas_memory(error);
 }
 

@@ -10,7 +10,7 @@
 /* The status of a call, whose message goes to `error` unless that is NULL. */
 int ac_api_status(bool ok, const ac_error *failure, aclsm_error *error);
 
-/* No caller changes a matrix that came as const. */
+/* Casts const away. The library never writes to a matrix that came as const. */
 static inline ac_matrix ac_api_view(const float *rows, size_t count, size_t cols) {
     return (ac_matrix){(float *)rows, count, cols};
 }
@@ -21,7 +21,8 @@ bool ac_api_check_shape(ac_matrix matrix, ac_error *error);
 /* Whether the settings take NaN for a value that was not observed. */
 bool ac_api_allows_nan(const ac_config *config);
 
-/* Refuses infinity, and NaN unless it is allowed. Messages count `first_row` rows before these. */
+/* Refuses infinity, and NaN unless it is allowed. `first_row` offsets the row numbers in messages.
+ */
 bool ac_api_check_values(ac_matrix matrix, size_t first_row, bool allows_nan, ac_error *error);
 
 /* Refuses a matrix that is empty or not finite. */
@@ -37,7 +38,7 @@ bool ac_api_check_tau(double tau, ac_error *error);
 locale_t ac_api_use_c_locale(void);
 void ac_api_restore_locale(const locale_t *host_locale);
 
-/* `settings` is YAML, or NULL. They outrank those that the config adopts from a model. */
+/* `settings` is YAML, or NULL. Its keys override those that the config adopts from a model. */
 bool ac_api_read_settings(ac_config *config, const char *settings, ac_error *error);
 
 #endif

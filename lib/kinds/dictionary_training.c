@@ -23,7 +23,7 @@ bool ac_check_dictionary_config(const ac_config *config, ac_error *error) {
     return ac_check_learning_task(&task, error);
 }
 
-/* The start decides the number of atoms, unless the user gave one too. */
+/* Loads dictionary.init, which sets the number of atoms. A given dictionary.atoms must agree. */
 static bool load_start(const ac_training *training, ac_learning_task *task, ac_model *start,
                        ac_error *error) {
     AC_SCOPED(ac_config_free) ac_config own_config = {0};
@@ -46,7 +46,7 @@ static bool load_start(const ac_training *training, ac_learning_task *task, ac_m
     return true;
 }
 
-/* The sample is in random order, so its tail is a random part. */
+/* Holds out the last rows, which are a random part since the sample is shuffled. */
 static void hold_out(const ac_config *config, ac_learning_task *task) {
     double share = HELD_OUT_SHARE;
     ac_config_read(config, &ac_holdout_section, &share);

@@ -3,7 +3,8 @@
  * With many atoms, A is too large to hold, and nearly all of it is zero or small. A row then has a
  * fixed number of slots, and of the entries that share a slot it keeps the largest. A only acts on
  * the atoms through B_j - sum_k A_jk w_k, so an entry that is dropped is subtracted from B, times
- * the present w_k. That changes nothing until w_k moves, and it fades with the rest of B. */
+ * the present w_k. The update is then exact until w_k moves, and the error fades with the rest of
+ * B. */
 #ifndef AC_LEARNING_CODE_PRODUCTS_H
 #define AC_LEARNING_CODE_PRODUCTS_H
 
@@ -13,13 +14,13 @@
 typedef struct {
     ac_matrix values;   /* a row for each atom: all its entries, or its slots */
     uint32_t *partners; /* the k of each slot; NULL if all entries are held */
-    float *diagonal;    /* likewise; it has no slot */
+    float *diagonal;    /* A_jj, which has no slot; NULL if all entries are held */
 } ac_code_products;
 
-/* How many values are held for each atom, counting partners. */
+/* The 4-byte values that are held for each atom, partners included. */
 size_t ac_code_products_width(size_t atom_count);
 
-/* Zeros, which the arena owns. */
+/* A zero matrix, in the arena's memory. */
 ac_code_products ac_code_products_new(ac_arena *arena, size_t atom_count);
 
 /* A_jk, or 0 if it was dropped. */
@@ -48,7 +49,7 @@ void ac_code_products_subtract(const ac_code_products *products, size_t first, a
 /* Zeroes an atom's row and column. */
 void ac_code_products_forget(ac_code_products *products, size_t atom);
 
-/* To and from a checkpoint. One that holds all of A can be restored into slots. */
+/* To and from a checkpoint. A checkpoint with all of A can also be restored into slots. */
 bool ac_code_products_save(const ac_code_products *products, ac_tensors *tensors, ac_error *error);
 bool ac_code_products_restore(ac_code_products *products, const ac_tensors *tensors,
                               ac_product_overflow overflow, ac_error *error);

@@ -15,6 +15,7 @@
 #include "diversity/penalty.h"
 #include "diversity/separate.h"
 #include "diversity/separate_nonnegative.h"
+#include "learning/batch_coding.h"
 #include "learning/first_atoms.h"
 #include "learning/repair.h"
 #include "learning/repair_schedule.h"
@@ -43,6 +44,7 @@ struct ac_learner {
     ac_constraint constraint;
     ac_row_penalty penalty;
     ac_coder *coder;
+    float noise_floor;
     ac_csr codes;
     ac_learner_totals totals;
     bool is_settled;
@@ -81,10 +83,16 @@ static bool allocate(ac_learner *learner, size_t cols, ac_error *error) {
     if (!ac_arena_check(arena, error) ||
         !ac_constraint_init(&learner->constraint, &task->diversity, atom_count, cols, error))
         return false;
-    if (ac_has_row_penalty(&task->diversity) &&
-        !ac_row_penalty_init(&learner->penalty, &task->diversity, atom_count, cols, error))
-        return false;
-    learner->coder = ac_coder_new(&task->coding, learner->surrogate.atoms, error);
+    return !ac_has_row_penalty(&task->diversity) ||
+           ac_row_penalty_init(&learner->penalty, &task->diversity, atom_count, cols, error);
+}
+
+/* Call it once the atoms and the noise floor are set. */
+static bool make_coder(ac_learner *learner, ac_error *error) {
+    ac_matrix atoms = learner->surrogate.atoms;
+    ac_coding_settings coding =
+        ac_batch_coding(&learner->task.coding, atoms.cols, learner->noise_floor);
+    learner->coder = ac_coder_new(&coding, atoms, error);
     return learner->coder != NULL;
 }
 
@@ -123,8 +131,10 @@ bool ac_learner_start(ac_learner *learner, ac_matrix samples, ac_matrix start, a
     for (size_t j = 0; j < surrogate->units.rows; j++)
         surrogate->masses[j] = 1;
     learner->totals.reached_tau = angles.coherence > learner->tau;
+    if (ac_needs_noise_floor(&task.coding))
+        learner->noise_floor = ac_noise_floor(samples);
     ac_surrogate_compose(surrogate);
-    return true;
+    return make_coder(learner, error);
 }
 
 static ac_code_quality measure_code(ac_learner *learner, ac_matrix atoms, ac_matrix samples,
@@ -303,8 +313,12 @@ bool ac_learner_score(ac_learner *learner, ac_matrix atoms, ac_matrix rows,
                                        .repairs = learner->task.dictionary.repair,
                                        .moved_atoms = (size_t)learner->repairs.moved,
                                        .has_penalty = learner->penalty.units.rows > 0};
+    /* A score is that of the user's codes, which the batches' coder may not give. */
+    AC_CODER *exact = NULL;
+    if (learner->noise_floor > 0 && !(exact = ac_coder_new(&learner->task.coding, atoms, error)))
+        return false;
     ac_coder_set_atoms(learner->coder, atoms);
-    if (!ac_coder_encode_parallel(learner->coder, rows, &learner->codes, error) ||
+    if (!ac_coder_encode_parallel(exact ? exact : learner->coder, rows, &learner->codes, error) ||
         !ac_measure_angles(atoms, learner->tau, &progress->angles, error) ||
         (progress->has_penalty && !ac_row_penalty_evaluate(&learner->penalty, atoms, error)))
         return false;
@@ -362,7 +376,10 @@ static bool transfer(ac_learner *learner, ac_tensors *save_to, const ac_tensors 
         {"sample_products", surrogate->sample_products},
         {"unused_for", {learner->unused_for, count, 1}},
     };
+    const ac_state_part noise_floor = {"noise_floor", {&learner->noise_floor, 1, 1}};
     return ac_transfer_state(parts, AC_COUNT(parts), NULL, save_to, restore_from, error) &&
+           (!ac_needs_noise_floor(&learner->task.coding) ||
+            ac_transfer_state(&noise_floor, 1, NULL, save_to, restore_from, error)) &&
            ac_repair_schedule_transfer(&learner->repairs, learner->totals.rows, save_to,
                                        restore_from, error) &&
            ac_transfer_flag(&learner->totals.reached_tau, "tau_bound", NULL, save_to, restore_from,
@@ -384,6 +401,7 @@ bool ac_learner_restore(ac_learner *learner, const ac_tensors *tensors, size_t s
     if (!transfer(learner, NULL, tensors, error))
         return false;
     ac_surrogate_compose(surrogate);
-    return ac_code_products_restore(&surrogate->code_products, tensors, overflow, error) &&
+    return make_coder(learner, error) &&
+           ac_code_products_restore(&surrogate->code_products, tensors, overflow, error) &&
            ac_constraint_restore(&learner->constraint, "constraint", tensors, error);
 }

@@ -13,7 +13,7 @@ typedef struct ac_learner ac_learner;
  * to. Call ac_learner_start() or ac_learner_restore() next. */
 ac_learner *ac_learner_new(const ac_learning_task *task, size_t cols, ac_error *error);
 
-void ac_learner_free(ac_learner **learner);
+void ac_learner_free(ac_learner **handle);
 #define AC_LEARNER AC_SCOPED(ac_learner_free) ac_learner
 
 /* Takes the first atoms from `start`, or if that has no rows from `samples`, and keeps neither.

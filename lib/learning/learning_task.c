@@ -30,7 +30,7 @@ bool ac_check_learning_task(const ac_learning_task *task, ac_error *error) {
     if (!ac_strings_add(&names, AC_ATOMS_NAME, error) ||
         !ac_check_layer_tau(&task->diversity, &names, error))
         return false;
-    /* A start decides the number of atoms, so the rest is checked once that is loaded. */
+    /* With dictionary.init, the number of atoms is unknown until that file is loaded. */
     return task->dictionary.init || ac_dictionary_check(&task->dictionary, &task->coding, error);
 }
 
@@ -40,9 +40,9 @@ void ac_warn_of_unused_learning_keys(const ac_config *config) {
     if (ac_config_is_set(config, "dictionary.repair") && task.dictionary.repair &&
         !ac_can_repair(&task.coding))
         ac_warn("dictionary.repair has no effect on greedy codes that stop at coding.error or at "
-                "the noise; learn with the lasso, or with coding.k alone");
+                "a given coding.noise; learn with the lasso, or with coding.k alone");
     if (task.coding.method->uses_noise)
-        ac_warn("learning with stepwise codes is slow, and often misses atoms; ac-discover is made "
+        ac_warn("learning with stepwise codes often misses atoms; ac-discover is made "
                 "for them, and also takes a given dictionary.atoms");
     if (task.diversity.every > 1)
         ac_warn(

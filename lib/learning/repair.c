@@ -246,7 +246,8 @@ static void pair_up(const trial *work, ranked *losses, ranked *gains, ac_atom_mo
 }
 
 bool ac_can_repair(const ac_coding_settings *coding) {
-    return coding->method->uses_lambda || (!coding->method->uses_noise && coding->error == 0);
+    return coding->method->uses_lambda ||
+           (coding->method->uses_noise ? coding->noise : coding->error) == 0;
 }
 
 bool ac_find_atom_moves(const ac_learning_task *task, const ac_surrogate *surrogate,

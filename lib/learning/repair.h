@@ -12,7 +12,7 @@ typedef struct {
     ac_matrix directions; /* a unit row for each atom that is to move */
 } ac_atom_moves;
 
-/* False for greedy codes that stop at an error or at the noise. They fit equally well with any
+/* False for greedy codes that stop at a given error or noise. They fit equally well with any
  * atoms, so the objective cannot judge a move. */
 bool ac_can_repair(const ac_coding_settings *coding);
 

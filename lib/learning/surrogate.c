@@ -5,10 +5,11 @@
 
 #include <string.h>
 
-/* Atoms whose targets come from one matrix product. */
+/* The number of atoms whose targets one matrix product computes. */
 enum { BLOCK = 32 };
 
-/* Every atom is held in place by this share of the mean curvature, so an unused one has a mass. */
+/* The weight of a proximal term, as a share of the mean curvature. It keeps an unused atom where it
+ * is, and its mass above 0. */
 #define INERTIA 1e-3
 
 ac_surrogate ac_surrogate_new(ac_arena *arena, size_t atom_count, size_t cols) {

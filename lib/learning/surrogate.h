@@ -25,7 +25,7 @@ void ac_surrogate_absorb(ac_surrogate *surrogate, ac_matrix samples, const ac_cs
 /* The mean curvature of the quadratic in an atom's direction; always positive. */
 double ac_surrogate_curvature(const ac_surrogate *surrogate);
 
-/* Minimizes over each atom in turn, with `pull` added to what draws its direction. */
+/* Minimizes over each atom in turn, with the constraint's `pull` added to its target. */
 void ac_surrogate_update(ac_surrogate *surrogate, const ac_dictionary_settings *settings,
                          ac_matrix pull);
 

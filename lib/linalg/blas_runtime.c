@@ -33,7 +33,7 @@ static void forget_other_threads(void) {
 
 static void set_up(void) {
     pthread_atfork(NULL, NULL, forget_other_threads);
-    /* A serial build may have no locks around its buffers, and does not say. */
+    /* A serial build may not lock its buffers, and there is no way to ask, so calls take turns. */
     if (openblas_get_parallel() == OPENBLAS_SEQUENTIAL)
         most_calls = 1;
 }

@@ -52,6 +52,17 @@ def test_repair_says_when_it_cannot_act():
         aclsm.learn(np.eye(4), 2, method="omp", error=0.1, settings={"dictionary.repair": True})
 
 
+def test_learning_with_stepwise_codes_points_to_discovery_and_scores_as_ac_eval(tool):
+    rows = unevenly_used(count=500)[1]
+    with pytest.warns(aclsm.AclsmWarning, match="ac-discover"):
+        aclsm.learn(rows, 8, method="stepwise", steps=1)
+    np.save("x.npy", rows)
+    settings = {"coding__method": "stepwise", "dictionary": {"atoms": 48, "steps": 30}}
+    report = tool("ac-sc-train", "x.npy", "-o", "atoms", train__validation=0, **settings)
+    scores = tool("ac-eval", "-m", "atoms", "x.npy")
+    assert report["mean_nonzeros"] == pytest.approx(scores["mean_nonzeros"], rel=0.1)
+
+
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_non_negative_learning_fits_as_well_as_scikit_learns_nmf():
     # Every sample mixes all of the peaks, so no sample is near an atom.

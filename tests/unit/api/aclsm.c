@@ -18,6 +18,54 @@ TEST(projection_obeys_tau_or_leaves_the_rows) {
     OK(coherence <= 0.7 + 1e-6 && coherence > 0.699);
 }
 
+TEST(a_learner_is_saved_and_goes_on_alike) {
+    enum { ATOMS = 5, COLS = 6 };
+    ac_matrix batch = random_matrix(40, COLS);
+    ac_matrix atoms = random_matrix(ATOMS, COLS);
+    ac_matrix loaded_atoms = random_matrix(ATOMS, COLS);
+    aclsm_learner *learner;
+    aclsm_learner *loaded;
+    aclsm_step first;
+    aclsm_step last;
+    OK(!aclsm_learner_new(&learner, batch.data, batch.rows, COLS, "diversity: {tau: 0.3}", NULL,
+                          (float[]){1, 1, 2, 2, 3}, ATOMS, NULL));
+    OK(!aclsm_learner_update(learner, batch.data, batch.rows, &first, NULL));
+    OK(!aclsm_learner_save(learner, scratch_path("learner"), NULL) &&
+       !aclsm_learner_load(&loaded, scratch_path("learner"), NULL));
+    for (int step = 0; step < 20; step++)
+        OK(!aclsm_learner_update(learner, batch.data, batch.rows, NULL, NULL) &&
+           !aclsm_learner_update(loaded, batch.data, batch.rows, &last, NULL));
+    OK(last.objective < first.objective && last.change < first.change);
+    OK(!aclsm_learner_atoms(learner, atoms.data, NULL) &&
+       !aclsm_learner_atoms(loaded, loaded_atoms.data, NULL));
+    ck_assert_mem_eq(atoms.data, loaded_atoms.data, ac_matrix_bytes(atoms));
+    ck_assert_double_le(plain_coherence(atoms), 0.3 + 1e-6);
+    aclsm_learner_summary summary;
+    aclsm_learner_describe(loaded, &summary);
+    OK(summary.steps == 21 && summary.samples == 21 * batch.rows && summary.cols == COLS);
+    aclsm_learner_free(loaded);
+    aclsm_learner_free(learner);
+    OK(aclsm_learner_load(&loaded, scratch_path("none"), NULL) == ACLSM_BAD_DATA && !loaded);
+}
+
+TEST(a_dictionary_keeps_its_extras) {
+    aclsm_dictionary dictionary = {(float[]){1, 0, 0, 1}, .count = 2, .cols = 2};
+    aclsm_tensor tensor = {"uses", (float[]){7, 9}};
+    aclsm_extras extras = {&tensor, 1, "{\"atom_names\": [\"a\", \"b\"], \"samples\": 12}"};
+    aclsm_dictionary loaded;
+    aclsm_extras kept;
+    OK(!aclsm_dictionary_save_with(scratch_path("atoms"), &dictionary, &extras, NULL) &&
+       !aclsm_dictionary_load_with(scratch_path("atoms"), NULL, &loaded, &kept, NULL));
+    OK(kept.count == 1 && aclsm_extras_find(&kept, "uses")[1] == 9);
+    OK(!aclsm_extras_find(&kept, "stability"));
+    ck_assert_str_eq(kept.metadata, extras.metadata);
+    aclsm_extras_free(&kept);
+    aclsm_dictionary_free(&loaded);
+    tensor.name = "atoms";
+    ck_assert_int_eq(aclsm_dictionary_save_with(scratch_path("atoms"), &dictionary, &extras, NULL),
+                     ACLSM_BAD_USAGE);
+}
+
 TEST(the_lasso_on_axes_is_soft_thresholding) {
     const float axes[] = {1, 0, 0, 1};
     float codes[4];

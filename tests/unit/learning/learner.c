@@ -79,9 +79,13 @@ TEST(repair_keeps_true_atoms_that_are_close) {
     ck_assert_uint_eq(count_recovered(planted, atoms), 24);
 }
 
-REPEATED_TEST(a_restored_learner_goes_on_bit_for_bit, 3) {
-    const char *yaml = round == 1 ? GREEDY "true}\ndiversity: {tau: 0.999, solver: admm}"
-                                  : GREEDY "true}\ndiversity: {tau: 0.999}";
+REPEATED_TEST(a_restored_learner_goes_on_bit_for_bit, 4) {
+    const char *settings[] = {
+        GREEDY "true}\ndiversity: {tau: 0.999}",
+        GREEDY "true}\ndiversity: {tau: 0.999, solver: admm}",
+        GREEDY "true}\ndiversity: {tau: 0.999}", /* with missing values */
+        "{coding: {method: stepwise}, dictionary: {atoms: 24}, diversity: {tau: 0.999}}"};
+    const char *yaml = settings[round];
     ac_matrix planted = random_units(24, 32);
     ac_matrix samples = noisy_mixtures(planted, 12000);
     for (size_t i = 0; round == 2 && i < ac_matrix_size(samples); i += 101)
