@@ -11,7 +11,10 @@ enum { MIN_BLOCK_ROWS = 2048, BLOCK_ROWS_PER_ATOM = 4 };
 /* While atoms move, the interval grows by this share of the blocks so far. */
 #define GROWTH (1.0F / 6)
 
-/* After a trial without a move the interval is multiplied, by more if no atom has ever moved. */
+/* Moves of less than this share of the atoms may be chance, and call for no early trial. */
+#define FEW_MOVES (1.0F / 64)
+
+/* After a trial with few moves the interval is multiplied, by more if all trials had few. */
 #define BACKOFF 2.5F
 #define FIRST_BACKOFF 8.0F
 
@@ -21,7 +24,7 @@ size_t ac_repair_block_rows(size_t atom_count) {
 
 ac_repair_schedule ac_repair_schedule_new(ac_arena *arena, size_t atom_count, size_t cols) {
     return (ac_repair_schedule){ac_matrix_new(arena, ac_repair_block_rows(atom_count), cols),
-                                MIN_INTERVAL, .interval = MIN_INTERVAL};
+                                MIN_INTERVAL, MIN_INTERVAL, .few = FEW_MOVES * (float)atom_count};
 }
 
 static size_t block_start(const ac_repair_schedule *schedule) {
@@ -41,10 +44,10 @@ bool ac_repair_schedule_collect(ac_repair_schedule *schedule, ac_matrix batch, s
 
 void ac_repair_schedule_advance(ac_repair_schedule *schedule, size_t moved, size_t rows) {
     schedule->moved += (float)moved;
-    if (moved)
+    if ((float)moved >= schedule->few)
         schedule->interval = MIN_INTERVAL + GROWTH * schedule->next;
     else
-        schedule->interval *= schedule->moved > 0 ? BACKOFF : FIRST_BACKOFF;
+        schedule->interval *= schedule->moved >= schedule->few ? BACKOFF : FIRST_BACKOFF;
     schedule->next = ceilf((float)rows / (float)schedule->block.rows + schedule->interval);
 }
 

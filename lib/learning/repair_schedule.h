@@ -12,6 +12,7 @@ typedef struct {
     float next;     /* the number of the block that is kept next */
     float interval; /* between the last trial and that block, in blocks */
     float moved;    /* atoms, in all trials */
+    float few;      /* fewer moves than this count as none in planning */
 } ac_repair_schedule;
 
 size_t ac_repair_block_rows(size_t atom_count);

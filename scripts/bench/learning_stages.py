@@ -32,12 +32,12 @@ def repair(data: Path) -> Iterator[Row]:
 
 
 def partial_fit(data: Path) -> Iterator[Row]:
-    paths = sift(data, "train", 5120), sift(data, "heldout")
+    paths = sift(data, "train", 2560), sift(data, "heldout")
     ours, theirs = in_turns(
         1, *(partial(script, "learning_stages.py", side, *paths) for side in ("ours", "theirs"))
     )
     check = f"held-out objective {ours['objective']:.4f} / {theirs['objective']:.4f}"
-    yield versus("`partial_fit`, 256 atoms, 20 batches of 256", "scikit-learn", ours, theirs, check)
+    yield versus("`partial_fit`, 256 atoms, 10 batches of 256", "scikit-learn", ours, theirs, check)
 
 
 STAGES = [
