@@ -149,6 +149,7 @@ EXPERIMENTS := planted planted-rivals counts frames best-search best table1 tabl
 EXPERIMENT = $(MAKE) --no-print-directory BIN=$(BUILD)/bin -f scripts/experiments
 experiments: $(TOOLS)
 	scripts/bootstrap experiments
+	scripts/bootstrap torch
 	+set -e; for name in $(EXPERIMENTS); do $(EXPERIMENT)/$$name.mk; done
 	+set -e; for dataset in '' DATASET=cifar10 DATASET=cnn; do $(EXPERIMENT)/table5.mk $$dataset; done
 	$(MAKE) results

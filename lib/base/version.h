@@ -2,6 +2,6 @@
 #ifndef AC_BASE_VERSION_H
 #define AC_BASE_VERSION_H
 
-#define AC_VERSION "0.2.0"
+#define AC_VERSION "0.3.0"
 
 #endif
