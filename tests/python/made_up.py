@@ -63,3 +63,11 @@ def babi_stories(path, count):
 def labelled_rows(count, cols, seed=0):
     rows = np.random.default_rng(seed).normal(size=(count, cols)).astype(np.float32)
     return rows, (rows[:, 0] + rows[:, 1] > 0).astype(np.int64)
+
+
+def mixtures(count, atoms, cols):
+    """Each row sums two random atoms, and a little noise."""
+    random = np.random.default_rng(0)
+    is_used = random.random((count, atoms)).argsort(axis=1) < 2
+    rows = (is_used * random.normal(size=is_used.shape)) @ random.normal(size=(atoms, cols))
+    return (rows + 0.05 * random.normal(size=rows.shape)).astype(np.float32)

@@ -35,6 +35,7 @@ def lay_out_rows():
     rows, labels = made_up.labelled_rows(100, 40)
     for name in "x", "test", "signals", "weights":
         np.save(name, rows)
+    np.save("mixtures.npy", made_up.mixtures(400, 12, 24))
     for name in "y", "test-labels":
         np.save(name, labels)
     lines = [
