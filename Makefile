@@ -37,7 +37,7 @@ AC_CFLAGS := -std=gnu11 -D_GNU_SOURCE -iquote lib $(call system_headers,$(PACKAG
 	-fopenmp -fno-math-errno -fno-trapping-math -fPIC -fno-semantic-interposition \
 	-Wall -Wextra -Wshadow -Wstrict-prototypes $(if $(WERROR),-Werror) \
 	$(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
-AC_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) $(OPENBLAS_LIBS) $(ICONV_LIBS) -lm
+AC_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) $(OPENBLAS_LIBS) $(ICONV_LIBS) -ldl -lm
 LINK = $(CC) $(AC_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))

@@ -22,7 +22,7 @@ $(BUILD)/aclsm.pc: FORCE
 	printf '%s\n' 'prefix=$(PREFIX)' 'Name: aclsm' 'Version: $(VERSION)' \
 		'Description: Angle-constrained dictionaries and exact sparse codes' \
 		'Requires: $(PACKAGES)' 'Cflags: -I$${prefix}/include' \
-		'Libs: -L$${prefix}/lib -l:libaclsm.a $(OPENBLAS_LIBS) $(ICONV_LIBS) -lgomp -lm' >$@
+		'Libs: -L$${prefix}/lib -l:libaclsm.a $(OPENBLAS_LIBS) $(ICONV_LIBS) -lgomp -ldl -lm' >$@
 
 $(BUILD)/aclsm-shared.pc: $(BUILD)/aclsm.pc
 	sed '/^Requires:/d; s/-l:libaclsm.a.*/-laclsm/' $< >$@
