@@ -185,6 +185,28 @@ static double floor_of(const double *values, size_t count, double most, ac_ranke
     return sum / (double)used;
 }
 
+/* White noise can be measured more exactly, in every frame whose bins are, apart from their peaks,
+ * as faint as a first estimate says. */
+static double refined_white(const spectrogram *work, double first) {
+    double most = first * (1 + 3 / sqrt((double)work->bins / 2)); /* three standard errors */
+    double total = 0;
+    double frames = 0;
+    for (size_t i = 0; i < work->count; i++) {
+        double sum = 0;
+        double count = 0;
+        for (size_t k = 0; k < work->bins; k++) {
+            double power = work->powers[i * work->bins + k];
+            sum += power < PEAK * first ? power : 0;
+            count += power < PEAK * first;
+        }
+        /* The mean of an exponential variable below PEAK is 1 - PEAK / (e^PEAK - 1). */
+        double level = count ? sum / count / (1 - PEAK / expm1(PEAK)) : INFINITY;
+        total += level < most ? level : 0;
+        frames += level < most;
+    }
+    return frames ? total / frames : first;
+}
+
 /* Writes the noise's spectrum, and its variance if it is white. Returns whether it is coloured. A
  * sound without pauses raises parts of its own floor, but faintly and unsteadily. Only the lowest
  * part of the floor is then surely noise. */
@@ -200,8 +222,10 @@ static bool find_floor(spectrogram *work, double *spectrum, double *white) {
     double lowest = work->order[work->bins / 20].key;
     bool is_flat = mean < PLATEAU * lowest;
     bool is_steady = work->rise < UNSTEADY_RISE;
-    if (is_flat || (is_steady && mean < PLATEAU * *white && *white < 2 * PLATEAU * lowest))
+    if (is_flat || (is_steady && mean < PLATEAU * *white && *white < 2 * PLATEAU * lowest)) {
+        *white = refined_white(work, refined_white(work, *white));
         return false;
+    }
     bool is_unresolved = work->frames.length < LEAST_COLOURED_FRAME ||
                          fluctuation(work, spectrum) < LEAST_FLUCTUATION;
     bool is_faint = mean < FAINT_POWER * work->variance;

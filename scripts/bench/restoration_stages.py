@@ -57,17 +57,22 @@ def noisy_bsd68(data: Path, deviation: float) -> list[tuple[Array, Array]]:
 
 
 def denoising(data: Path) -> Iterator[Row]:
-    for deviation, published in (25, 28.57), (15, 31.07), (50, 25.62):
-        pairs = noisy_bsd68(data, deviation)
-        given = ["-s", f"restore.noise={deviation}"]
-        ours = mean_psnr(pairs, *given)
-        yield quality(f"BSD68, sigma {deviation}", ours, published, "BM3D as published")
-        if deviation != 25:
-            continue
-        yield quality("The same, noise estimated", mean_psnr(pairs), ours, "given")
-        for tau in "0.8", "0.6":
-            capped = mean_psnr(pairs, *given, "--tau", tau)
-            yield quality(f"The same, tau {tau}", capped, ours, "tau 1")
+    ours = mean_psnr(noisy_bsd68(data, 25))
+    yield quality("BSD68, sigma 25, estimated", ours, 28.57, "BM3D as published, given")
+
+
+def denoising_clipped(data: Path) -> Iterator[Row]:
+    pairs = [(noisy.round().clip(0, 255), clean) for noisy, clean in noisy_bsd68(data, 50)]
+    given = mean_psnr(pairs, "-s", "restore.noise=50")
+    yield quality("BSD68, sigma 50, clipped, estimated", mean_psnr(pairs), given, "given")
+
+
+def denoising_capped(data: Path) -> Iterator[Row]:
+    pairs = noisy_bsd68(data, 25)[::4]
+    free = mean_psnr(pairs)
+    for tau in "0.8", "0.6":
+        capped = mean_psnr(pairs, "--tau", tau)
+        yield quality(f"Every fourth of BSD68, sigma 25, tau {tau}", capped, free, "tau 1")
 
 
 def cpu_seconds_of_children() -> float:
@@ -83,14 +88,14 @@ def denoising_time(data: Path) -> Iterator[Row]:
     for noisy, clean in noisy_bsd68(data, 25)[::34]:
         np.save("noisy.npy", noisy)
         started = cpu_seconds_of_children()
-        tool("ac-restore", "-s", "restore.noise=25", "noisy.npy", "-o", "restored.npy")
+        tool("ac-restore", "noisy.npy", "-o", "restored.npy")
         seconds[0].append(cpu_seconds_of_children() - started)
         scores[0].append(psnr("restored.npy", clean))
         seconds[1].append(script("restoration_stages.py", "noisy.npy")["cpu_seconds"])
         scores[1].append(psnr("restored.npy", clean))
     ours, theirs = map(statistics.mean, seconds)
     check = "PSNR {:.2f} / {:.2f} on two images".format(*map(statistics.mean, scores))
-    name = "Denoising a 481 x 321 image, in CPU time"
+    name = "Denoising a 481 x 321 image, noise estimated, in CPU time"
     yield Row(name, f"{ours:.2f} s", f"bm3d: {theirs:.2f} s", theirs / ours, check, has_peer=True)
 
 
@@ -147,6 +152,8 @@ def large_photo(data: Path) -> Iterator[Row]:
 STAGES = [
     Stage("denoising-time", denoising_time, Topic.RESTORATION),
     Stage("denoising", denoising, None, is_optional=True),
+    Stage("denoising-clipped", denoising_clipped, None, is_optional=True),
+    Stage("denoising-capped", denoising_capped, None, is_optional=True),
     Stage("inpainting", inpainting, None, is_optional=True),
     Stage("speech-denoising", speech_denoising, None, is_optional=True),
     Stage("large-photo", large_photo, None, is_optional=True),
