@@ -101,6 +101,8 @@ bool ac_draw_noise_blocks(const ac_page_sample *sample, size_t scale,
     size_t draws = sample->count * across * down / (PLACES_PER_BLOCK * step * step);
     draws = ac_max(ac_min(draws, ac_min(MAX_BLOCKS, MAX_BLOCK_ROWS / channels) / (step * step)),
                    MIN_BLOCKS);
+    double draws_per_place = (double)draws / (double)(sample->count * across * down);
+    blocks->distinct_share = -expm1(-draws_per_place) / draws_per_place;
 
     AC_SCRATCH scratch = {0};
     ac_matrix basis = ac_cosine_basis(&scratch, AC_BLOCK_SIDE, AC_BLOCK_SIDE);

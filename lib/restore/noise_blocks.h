@@ -14,6 +14,7 @@ typedef struct {
     size_t count, channels;
     ac_matrix coefficients; /* row `block * channels + channel` */
     ac_matrix clipped;      /* the same rows: the shares of values at the low and the high limit */
+    double distinct_share;  /* a small picture gives the same block more than once */
     size_t partly_blank;    /* blocks that were left out because a part of them is constant */
     size_t incomplete;      /* those that were left out because they have missing values */
 } ac_noise_blocks;

@@ -25,6 +25,9 @@ enum { TURNS = 4, MIN_FLAT_BLOCKS = 32 };
 /* Choosing blocks by all of their coefficients lowers their variances by up to this factor. */
 #define CHOICE_BIAS 1.3
 
+/* Too few blocks have no inverse covariance. This multiple of their median variance then serves. */
+#define SMALL_SAMPLE_SLACK 2.0
+
 typedef struct {
     ac_matrix blocks; /* a row for each, with one opponent colour after another */
     ac_matrix variances;
@@ -105,12 +108,23 @@ static double rise_of(measurement *work, size_t half) {
     return exp((sums[2] - sums[0]) / (double)count);
 }
 
+static double median_variance(const measurement *work) {
+    ac_ranked order[AC_BLOCK_PIXELS];
+    for (size_t k = 0; k < AC_BLOCK_PIXELS; k++)
+        order[k] = (ac_ranked){work->variances.data[k], k};
+    ac_sort_ranked(order, AC_BLOCK_PIXELS);
+    return order[AC_BLOCK_PIXELS / 2].key;
+}
+
 /* From the covariance C of the flattest blocks' first opponent colour. A pattern has few principal
  * components, which hardly raise the harmonic mean of the eigenvalues, n / trace(C^-1). */
-static bool look_for_pattern(const measurement *work, ac_noise_spectrum *found, ac_error *error) {
+static bool look_for_pattern(const measurement *work, double distinct_share,
+                             ac_noise_spectrum *found, ac_error *error) {
     enum { SIZE = AC_BLOCK_PIXELS - 3 };
     AC_SCRATCH arena = {0};
     size_t count = ac_min(3 * work->flat_count, work->blocks.rows);
+    double distinct = distinct_share * (double)count;
+    found->is_sample_small = distinct < 1.5 * SIZE;
     double *flat = AC_NEW(&arena, double, count *SIZE);
     double *covariance = AC_NEW(&arena, double, (size_t)SIZE *SIZE);
     if (!ac_arena_check(&arena, error))
@@ -128,14 +142,20 @@ static bool look_for_pattern(const measurement *work, ac_noise_spectrum *found, 
         trace += covariance[k * SIZE + k];
     }
     double all = ac_dot_double(covariance, covariance, (size_t)SIZE * SIZE);
-    double by_chance = (trace * trace - diagonal) / (double)count;
+    double by_chance = (trace * trace - diagonal) / distinct;
     found->regularity = diagonal > 0 ? (all - diagonal - by_chance) / diagonal : 0;
+    if (found->is_sample_small) {
+        found->white_bound = SMALL_SAMPLE_SLACK * found->unit * median_variance(work);
+        return true;
+    }
     double log_determinant;
     double inverse_trace = 0;
-    bool is_regular = ac_invert_symmetric(covariance, SIZE, &log_determinant);
+    bool is_invertible = ac_invert_symmetric(covariance, SIZE, &log_determinant);
     for (size_t k = 0; k < SIZE; k++)
         inverse_trace += covariance[k * SIZE + k];
-    found->white_bound = is_regular ? CHOICE_BIAS * found->unit * SIZE / inverse_trace : 0;
+    /* The inverse of a sample covariance is too large by distinct / (distinct - SIZE). */
+    inverse_trace *= 1 - SIZE / distinct;
+    found->white_bound = is_invertible ? CHOICE_BIAS * found->unit * SIZE / inverse_trace : 0;
     return true;
 }
 
@@ -166,7 +186,7 @@ bool ac_measure_noise_spectrum(const ac_noise_blocks *blocks, ac_arena *arena,
         variances[0] = (float)ac_band_variance(variances, 1, 1);
     }
     rank_by_half(&work, BOTH_HALVES);
-    return look_for_pattern(&work, found, error);
+    return look_for_pattern(&work, blocks->distinct_share, found, error);
 }
 
 double ac_band_variance(const float *variances, size_t first, size_t last) {

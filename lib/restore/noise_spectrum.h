@@ -17,6 +17,7 @@ typedef struct {
     double regularity;
     /* An upper bound on the variance of white noise that holds under such a pattern too. */
     double white_bound;
+    bool is_sample_small; /* too small to trust those two */
 } ac_noise_spectrum;
 
 /* There must be some blocks. The arena owns the variances. */

@@ -19,6 +19,7 @@ enum { MIN_BLOCKS = 16 };
 
 #define PATTERN_REGULARITY 0.5
 #define PATTERN_PEAK 8.0
+#define PATTERN_REST 0.2
 
 /* Misfits of a line through the levels. */
 #define CLOSE_FIT 0.12
@@ -40,6 +41,9 @@ enum { MIN_BLOCKS = 16 };
 #define TEXTURE_RISE 2.1
 #define TEXTURE_CLIMB 2.9
 #define STRONG_TEXTURE 0.05
+
+/* Beyond this share of the range, it is taken for texture or text in any case. */
+#define STRONGEST_NOISE 0.12
 
 /* The most that a variance may be, as a multiple of that at the second frequency of its own scale
  * (slope), and of that at the first frequency of the finer scale (climb). */
@@ -80,12 +84,16 @@ static bool looks_correlated(const ac_noise_spectrum *spectrum) {
     return falls || brightness > SHARED_BY_CHANNELS * mean_high;
 }
 
-/* A pattern ties its coefficients together, or has a peak that no noise has. */
+/* A pattern ties its coefficients together, has a peak that no noise has, or leaves little of its
+ * high frequencies unexplained. */
 static bool looks_regular(const ac_noise_spectrum *spectrum) {
     const float *variances = spectrum->variances.data;
     double peak = 0;
     for (size_t k = 0; k < AC_BLOCK_PIXELS; k++)
         peak = fmax(peak, ac_block_frequency(k) > 2 ? variances[k] : 0);
+    double high = spectrum->unit * ac_band_variance(variances, 9, 14);
+    if (spectrum->white_bound < PATTERN_REST * high && !looks_correlated(spectrum))
+        return true;
     return spectrum->regularity > PATTERN_REGULARITY ||
            peak > PATTERN_PEAK * ac_band_variance(variances, 1, 2);
 }
@@ -215,7 +223,8 @@ static void judge_spectra(const estimation *work, const ac_noise_spectrum *measu
     double full_range = work->sample.pages->white ? 1 : range.most - range.least;
     if (measured->rise > TEXTURE_RISE || !(climb < TEXTURE_CLIMB))
         model->doubt = AC_DOUBT_TEXTURE;
-    if (measured->rise > TEXTURE_RISE && model->rms > STRONG_TEXTURE * full_range)
+    if (model->rms >
+        (measured->rise > TEXTURE_RISE ? STRONG_TEXTURE : STRONGEST_NOISE) * full_range)
         model->doubt = AC_DOUBT_ALL_NOISE;
 }
 
@@ -305,7 +314,12 @@ bool ac_estimate_picture_noise(const ac_image *pages, size_t count, ac_noise_kin
         model->doubt = AC_DOUBT_NO_NOISE;
         return true;
     }
-    if (kind == AC_NOISE_CORRELATED || (kind == AC_NOISE_AUTO && is_correlated && !has_pattern))
-        return fit_correlated(&work, error);
-    return fit_uncorrelated(&work, has_pattern, error);
+    bool needs_spectra =
+        kind == AC_NOISE_CORRELATED || (kind == AC_NOISE_AUTO && is_correlated && !has_pattern);
+    if (needs_spectra ? !fit_correlated(&work, error)
+                      : !fit_uncorrelated(&work, has_pattern, error))
+        return false;
+    if (work.spectrum.is_sample_small && model->doubt == AC_NO_DOUBT)
+        model->doubt = AC_DOUBT_TEXTURE;
+    return true;
 }

@@ -223,6 +223,7 @@ static bool find_floor(spectrogram *work, double *spectrum, double *white) {
     bool is_flat = mean < PLATEAU * lowest;
     bool is_steady = work->rise < UNSTEADY_RISE;
     if (is_flat || (is_steady && mean < PLATEAU * *white && *white < 2 * PLATEAU * lowest)) {
+        work->is_doubtful |= fluctuation(work, spectrum) < LEAST_FLUCTUATION;
         *white = refined_white(work, refined_white(work, *white));
         return false;
     }
@@ -268,7 +269,8 @@ bool ac_estimate_sound_noise(const ac_image *sound, ac_noise_kind kind, ac_arena
     size_t bins = length / 2 + 1;
     spectrogram work = {.bins = bins,
                         .variance = pow(ac_signal_deviation(sound), 2),
-                        .powers = AC_NEW(&scratch, double, MAX_FRAMES *bins),
+                        .powers = AC_NEW(&scratch, double,
+                                         ac_min(MAX_FRAMES, 4 * sound->width / length + 1) * bins),
                         .quiet = AC_NEW(&scratch, double, bins),
                         .order = AC_NEW(&scratch, ac_ranked, ac_max(MAX_FRAMES, bins))};
     double *spectra = AC_NEW(&scratch, double, sound->channels *bins);
@@ -279,7 +281,7 @@ bool ac_estimate_sound_noise(const ac_image *sound, ac_noise_kind kind, ac_arena
     bool is_measured = false;
     for (size_t c = 0; c < sound->channels; c++) {
         measure_frames(&work, sound, c);
-        if (work.count == 0)
+        if (work.count < MIN_QUIET_FRAMES)
             continue;
         average_quiet_frames(&work);
         limit_to_medians(&work);
@@ -287,7 +289,7 @@ bool ac_estimate_sound_noise(const ac_image *sound, ac_noise_kind kind, ac_arena
         is_measured = true;
     }
     if (!is_measured) {
-        bool is_hidden = work.has_missing || sound->width < length;
+        bool is_hidden = work.has_missing || sound->width < 3 * length;
         model->doubt = is_hidden ? AC_DOUBT_UNMEASURABLE : AC_DOUBT_NO_NOISE;
         return true;
     }

@@ -138,7 +138,7 @@ def colour_mosaic(data: Path, width: int, height: int) -> NDArray[np.uint8]:
 
 
 def large_photo(data: Path) -> Iterator[Row]:
-    for width, height in (2100, 1400), (6000, 4000):
+    for width, height in (2100, 1400), (4200, 2800):
         Image.fromarray(colour_mosaic(data, width, height)).save("photo.png", compress_level=1)
         started = cpu_seconds_of_children()
         report = tool("ac-restore", "photo.png", "-o", "restored.png")
