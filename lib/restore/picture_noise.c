@@ -17,6 +17,7 @@ enum { MIN_BLOCKS = 16 };
 #define FALL_FROM_LOW 2.0
 #define SHARED_BY_CHANNELS 1.5
 
+/* The limits of the three signs of a pattern; see looks_regular(). */
 #define PATTERN_REGULARITY 0.5
 #define PATTERN_PEAK 8.0
 #define PATTERN_REST 0.2

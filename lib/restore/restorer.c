@@ -301,9 +301,10 @@ ac_restore_outcome ac_restorer_outcome(const ac_restorer *restorer) {
 
 bool ac_restore_page(const ac_restore_task *task, ac_image *page, ac_restore_outcome *outcome,
                      ac_error *error) {
-    AC_RESTORER *restorer = ac_restorer_fit(task, page, 1, error);
-    if (!restorer || !ac_restorer_apply(restorer, page, error))
-        return false;
-    *outcome = restorer->outcome;
-    return true;
+    ac_restorer *restorer = ac_restorer_fit(task, page, 1, error);
+    bool ok = restorer && ac_restorer_apply(restorer, page, error);
+    if (ok)
+        *outcome = restorer->outcome;
+    ac_restorer_free(&restorer);
+    return ok;
 }

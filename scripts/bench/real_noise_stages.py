@@ -59,7 +59,7 @@ def si_sdr(sound: Array, clean: Array) -> float:
 
 
 def wiener(sound: Array, memory: float, excess: float) -> Array:
-    """A Wiener filter whose noise is `excess` times the spectrum of the quietest fifth of the frames.
+    """A Wiener filter. Its noise is `excess` times the spectrum of the quietest fifth of frames.
 
     With a `memory` of 0 it is the plain one, and otherwise the decision-directed one.
     """
@@ -108,7 +108,7 @@ def gap_scores(clean: Array) -> list[float]:
     damaged[places] = np.nan
     fills = [restored(damaged)[places]]
     for order in 32, 128, 256, 512:
-        fills.append(np.concatenate([predicted(damaged, start, order) for start in starts]))
+        fills.append(np.concatenate([predicted(damaged, int(at), order) for at in starts]))
     errors = np.sum((np.array(fills) - clean[places]) ** 2, axis=1)
     return list(10 * np.log10(np.sum(clean[places] ** 2) / errors))
 

@@ -4,13 +4,14 @@ import json
 import subprocess
 import warnings
 
-import aclsm
 import numpy as np
 import pytest
 import soundfile
 from PIL import Image, ImageDraw
 from scipy.ndimage import gaussian_filter
 from scipy.signal import lfilter
+
+import aclsm
 
 QUICK = {"settings": {"restore": {"atoms": 32, "steps": 4}}, "threads": 1}
 
@@ -154,7 +155,10 @@ def test_coloured_noise_in_a_sound_is_removed():
     clean = syllables(32000)
     noisy = clean + 0.02 * lfilter([1], [1, -0.9], normal(32000))
     result, found, _ = restore(noisy)
-    assert (found.noise, found.noise_model) == (pytest.approx(rms(noisy - clean), 0.2), "correlated")
+    assert (found.noise, found.noise_model) == (
+        pytest.approx(rms(noisy - clean), 0.2),
+        "correlated",
+    )
     assert gain(result, noisy, clean) > max(4, 2 + gain(restore(noisy, 0.012)[0], noisy, clean))
 
 
