@@ -78,7 +78,7 @@ bool ac_filter_frames(ac_image *sound, size_t channel, size_t length, ac_bin_gai
         /* The forward transform of the conjugate is the inverse transform. */
         for (size_t k = 0; k <= length / 2; k++) {
             double complex bin = frames.bins[k] * gain(context, k, ac_bin_power(frames.bins[k]));
-            frames.bins[(length - k) % length] = bin;
+            frames.bins[k ? length - k : 0] = bin;
             frames.bins[k] = conj(bin);
         }
         transform(&frames);

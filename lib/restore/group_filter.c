@@ -17,8 +17,8 @@
 /* How far similar patches are looked for, in sides of a patch. */
 enum { REACH = 3 };
 
-/* One pass covers the 49 candidates in a row that patches of 8 x 8 have. */
-enum { LANES = 8, VECTORS = 7, CANDIDATES_AT_ONCE = LANES * VECTORS };
+/* Distances are taken for up to this many vectors of candidates at once. */
+enum { LANES = 8, MAX_VECTORS = 8, CANDIDATES_AT_ONCE = LANES * MAX_VECTORS };
 
 /* The distance between the patches that each start a group, in eighths of a side. */
 enum { STEP_IN_EIGHTHS = 3 };
@@ -48,16 +48,16 @@ typedef struct {
 
 /* Each vector of sums is its own chain of additions, so several of them keep the CPU busy. */
 AC_INLINE void measure_distances(const filter *work, member from, size_t first_left, size_t top,
-                                 size_t count, float *distances) {
+                                 size_t count, size_t vectors, float *distances) {
     typedef float vector __attribute__((vector_size(LANES * sizeof(float))));
-    for (size_t first = 0; first < count; first += CANDIDATES_AT_ONCE) {
-        vector sums[VECTORS] = {0};
+    for (size_t first = 0; first < count; first += vectors * LANES) {
+        vector sums[MAX_VECTORS] = {0};
         for (size_t y = 0; y < work->patch.height; y++) {
             const float *own = work->pilot + (from.top + y) * work->width + from.left;
             const float *others = work->pilot + (top + y) * work->width + first_left + first;
             for (size_t x = 0; x < work->patch.width; x++) {
 #pragma GCC unroll 8
-                for (size_t k = 0; k < VECTORS; k++) {
+                for (size_t k = 0; k < vectors; k++) {
                     vector other;
                     memcpy(&other, others + x + k * LANES, sizeof other);
                     vector difference = own[x] - other;
@@ -65,7 +65,7 @@ AC_INLINE void measure_distances(const filter *work, member from, size_t first_l
                 }
             }
         }
-        memcpy(distances + first, sums, sizeof sums);
+        memcpy(distances + first, sums, vectors * sizeof *sums);
     }
 }
 
@@ -95,7 +95,13 @@ AC_INLINE void find_members(const filter *work, size_t left, size_t top, group *
     size_t count = ac_min(left + work->reach, work->width - work->patch.width) + 1 - first_left;
     size_t last_top = ac_min(top + work->reach, work->height - work->patch.height);
     for (size_t y = top - ac_min(top, work->reach); y <= last_top; y++) {
-        measure_distances(work, members[0], first_left, y, count, found->distances);
+        /* Patches of 8 x 8 have 49 candidates in a row, and those of 10 x 10 have 61. */
+        if (count <= (size_t)(MAX_VECTORS - 1) * LANES)
+            measure_distances(work, members[0], first_left, y, count, MAX_VECTORS - 1,
+                              found->distances);
+        else
+            measure_distances(work, members[0], first_left, y, count, MAX_VECTORS,
+                              found->distances);
         for (size_t first = 0; first < count; first += LANES) {
             if (!any_below(found->distances + first, members[AC_GROUP_SIZE - 1].distance))
                 continue;

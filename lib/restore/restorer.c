@@ -177,7 +177,8 @@ static bool fit(ac_restorer *restorer, const ac_image *pages, size_t count, ac_e
             return false;
         input.missing += missing;
     }
-    if (!ac_find_noise(&input, &task->settings, &restorer->arena, &restorer->model,
+    ac_restore_settings settings = task->settings;
+    if (!ac_find_noise(&input, &settings, &restorer->arena, &restorer->model,
                        &restorer->outcome.is_noise_estimated, error))
         return false;
     describe_noise(restorer, pages);
