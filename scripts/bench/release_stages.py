@@ -38,7 +38,8 @@ def against_release(_: Path) -> Iterator[Row]:
             name = f"{file.stem}: {' '.join(Path(word).name for word in command)[:100]}"
             try:
                 sides = (partial(timed, command, threads, own) for own in ({}, earlier))
-                yield versus(name, RELEASE, *in_turns(2, *sides))
+                ours, theirs = in_turns(2, *sides)
+                yield versus(name, RELEASE, ours, theirs)
             except RuntimeError:
                 yield Row(name, "", f"{RELEASE} cannot run it")
 

@@ -15,11 +15,13 @@ OURS := $(call cross,$(call vary,dictionary.repair,false true),$(call taus,1 0.5
 CANDIDATES := $(call cross,$(REGIMES),learner@discover $(call cross,coding.method@lasso,$(OURS))) \
 	$(call cross,$(STANDARD) $(UNEVEN),$(call cross,coding.method@omp,$(OURS)))
 
-# The other programs are slow, so they get fewer regimes and repeats.
-PEER_REPEATS ?= $(call by_scale,$(REPEATS),$(wordlist 1,3,$(REPEATS)))
-PEERS := $(call cross,$(STANDARD) $(UNEVEN) $(COMMON) $(TIED),$(call vary,learner,spams scikit-learn autoencoder))
+# The other programs are slow, so they get fewer regimes, and at the small scale fewer repeats.
+PEER_REGIMES ?= $(STANDARD) $(UNEVEN) $(COMMON) $(TIED)
+# peer LEARNER, SMALL_REPEATS
+peer = $(call cross,$(PEER_REGIMES:%=%+learner@$(1)),$(call by_scale,$(repeats),$(wordlist 1,$(2),$(repeats))))
 
-SCORED := $(call cross,$(CANDIDATES),$(repeats)) $(call cross,$(PEERS),$(call vary,repeat,$(PEER_REPEATS)))
+SCORED := $(call cross,$(CANDIDATES),$(repeats)) $(call peer,spams,3) $(call peer,autoencoder,3) \
+	$(call peer,scikit-learn,1)
 
 all: collect
 collect: $(call files,train,$(SCORED)) $(call files,test,$(SCORED))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import kaldi_io
 import made_up
+import made_up_counts
 import numpy as np
 import pytest
 from PIL import Image
@@ -110,6 +111,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
     lay_out_rows()
     lay_out_passengers()
     lay_out_images()
+    made_up_counts.lay_out_counts()
     lay_out_signals()
     lay_out_speech_and_questions()
     shell(PRELUDES.get(page.name, ""))

@@ -146,7 +146,8 @@ def test_every_other_experiment_reaches_the_page(data):
     make(data, "penalized", SET=TINY_CODES, CANDIDATES=pair("dictionary.norm@penalized"))
     made_up_data = {"PYTHON": sys.executable, "REPEATS": 1}
     learning = {"SET": "dictionary.steps=2", **made_up_data}
-    make(data, "planted", **learning, CANDIDATES=pair("coding.method@omp"))
+    learners = pair("coding.method@omp") + " learner@discover+planted.atoms@8+planted.samples@300"
+    make(data, "planted", **learning, CANDIDATES=learners, PEER_REGIMES="")
     learners = [f"coding.method@{c}+{m}" for c in ("omp", "lasso") for m in ("learner@ours", PLAIN)]
     make(data, "planted-rivals", **learning, CANDIDATES=" ".join(learners))
     make(data, "frames", **made_up_data, CANDIDATES=PLAIN)

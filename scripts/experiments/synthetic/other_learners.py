@@ -1,6 +1,7 @@
 """SPAMS, scikit-learn or PyTorch learns a dictionary, with the settings of one of our configs."""
 
 import sys
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,10 @@ def learn_by_spams(samples: Array, config: dict[str, Any]) -> Array:
 def learn_by_scikit_learn(samples: Array, config: dict[str, Any]) -> Array:
     """It learns with the lasso only, and goes on far beyond its own rule for stopping."""
     from sklearn.decomposition import MiniBatchDictionaryLearning
+    from sklearn.exceptions import ConvergenceWarning
 
+    # It warns of each code whose duality gap ends a little above its tolerance.
+    warnings.simplefilter("ignore", ConvergenceWarning)
     learner = MiniBatchDictionaryLearning(
         config["dictionary"]["atoms"],
         alpha=config["coding"]["lambda"],
