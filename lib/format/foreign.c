@@ -1,6 +1,7 @@
 #include "format/foreign.h"
 
 #include "base/text.h"
+#include "store/safetensors.h"
 
 #include <string.h>
 
@@ -82,6 +83,9 @@ static bool fail_foreign(const char *name, const char *remedy, ac_error *error) 
 }
 
 bool ac_refuse_foreign_format(const char *head, size_t size, ac_error *error) {
+    /* Such a file starts with its header's length, which can spell any short signature. */
+    if (ac_safetensors_matches(head, size))
+        return true;
     for (const foreign_format *format = formats; format < formats + AC_COUNT(formats); format++)
         if (size >= format->offset + format->size &&
             memcmp(head + format->offset, format->signature, format->size) == 0)

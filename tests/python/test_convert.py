@@ -120,3 +120,14 @@ def test_mixed_kaldi_compression(read):
     archive = entry(b"a", b"CM ", columns) + entry(b"b", b"CM2 ", struct.pack("<2H", 0, 65535))
     Path("a").write_bytes(archive + entry(b"c", b"CM3 ", bytes([51, 255])) + b"d [ 1 2 ]\n")
     np.testing.assert_allclose(read("a"), [[-0.6, -0.2], [-1, 1], [-0.6, 1], [1, 2]], atol=1e-6)
+
+
+@pytest.mark.parametrize("start", [b"X\n", b"BM"], ids=["as an R object", "as a BMP image"])
+def test_a_safetensors_header_may_have_any_length(tool, start):
+    header = b'{"rows":{"dtype":"F32","shape":[1,2],"data_offsets":[0,8]}}'
+    length = start.ljust(8, b"\0")
+    with open("x.safetensors", "wb") as file:
+        file.write(length + header.ljust(int.from_bytes(length, "little")))
+        file.write(np.float32([1, 2]).tobytes())
+    tool("ac-convert", "x.safetensors", "-o", "x.npy")
+    assert np.load("x.npy").tolist() == [[1, 2]]
