@@ -215,9 +215,10 @@ static void solve(const double *factors, size_t size, double *vector) {
  * The prior is a barrier at zero, and a step leaves each amount a tenth of its value at least. */
 static void maximize(ac_count_view *view, ac_count_fit *fit, double shape, double tolerance) {
     ac_count_code *code = &fit->code;
+    size_t size = code->size;
     const float *rows[AC_COUNT_CODE_SIZE];
     double rates[AC_COUNT_CODE_SIZE]; /* of the terms that are linear in an amount */
-    for (size_t k = 0; k < code->size; k++) {
+    for (size_t k = 0; k < size; k++) {
         size_t atom = code->atoms[k];
         rows[k] = ac_count_view_atom(view, atom);
         rates[k] = view->unlisted[atom] + shape / (view->atoms->shares[atom] * view->sample.total);
@@ -226,13 +227,13 @@ static void maximize(ac_count_view *view, ac_count_fit *fit, double shape, doubl
         double gradient[AC_COUNT_CODE_SIZE];
         double step[AC_COUNT_CODE_SIZE];
         linearize(view, rows, fit, gradient);
-        for (size_t k = 0; k < code->size; k++)
+        for (size_t k = 0; k < size; k++)
             step[k] = gradient[k] += shape - rates[k] * code->amounts[k];
-        factor(fit->factors, code->size, shape);
-        solve(fit->factors, code->size, step);
+        factor(fit->factors, size, shape);
+        solve(fit->factors, size, step);
         double promise = 0;
         double longest = 1;
-        for (size_t k = 0; k < code->size; k++) {
+        for (size_t k = 0; k < size; k++) {
             promise += step[k] * gradient[k];
             double length = step[k] < 0 ? step[k] / -0.9 : step[k] / 20;
             longest = length > longest ? length : longest;
@@ -241,7 +242,7 @@ static void maximize(ac_count_view *view, ac_count_fit *fit, double shape, doubl
             return;
         /* The weights only approximate the curvature, so damping ends any oscillation. */
         double length = (turn < MOST_STEPS / 4 ? 1 : 0.5) / longest;
-        for (size_t k = 0; k < code->size; k++)
+        for (size_t k = 0; k < size; k++)
             code->amounts[k] *= (float)(1 + length * step[k]);
     }
 }

@@ -161,7 +161,7 @@ static void attribute(count_coder *coder, double *amounts) {
 
 static bool add_code(count_coder *coder, ac_code_block *block, ac_error *error) {
     const ac_count_code *code = &coder->solver.fit->code;
-    double amounts[AC_COUNT_CODE_SIZE];
+    double amounts[AC_COUNT_CODE_SIZE] = {0};
     uint32_t atoms[AC_COUNT_CODE_SIZE];
     size_t size = 0;
     if (code->size > 0) {
@@ -201,6 +201,8 @@ static bool estimate_dispersion(const ac_calibration *task, ac_error *error) {
     ac_matrix samples = ac_row_range(task->samples, 0, CALIBRATION_CELLS / task->samples.cols + 1);
     AC_SCRATCH arena = {0};
     count_coder *coder = new_coder(&arena, task->settings, task->atoms);
+    if (!coder || !coder->solver.fit)
+        return ac_fail_memory(error);
     ac_count_code *codes = AC_NEW(&arena, ac_count_code, samples.rows);
     ac_fitted_counts cells = ac_fitted_counts_new(&arena, ac_matrix_size(samples));
     if (!ac_arena_check(&arena, error) || !load_atoms(coder, task->atoms->rows, error) ||

@@ -11,6 +11,8 @@ RESULTS ?= docs/results
 BIN ?= build/bin
 PYTHON ?= build/venv/bin/python
 REPEATS ?= 1 2 3 4 5
+export OMP_NUM_THREADS := 1
+export OPENBLAS_NUM_THREADS := 1
 export PATH := $(shell realpath -m "$(BIN)"):$(PATH)
 
 $(if $(shell test -d "$(DATA)" && echo yes),,$(error give DATA=folder; see docs/counts.md))

@@ -20,7 +20,6 @@ import numpy as np
 from count_scores import Array, matches, score_amounts, score_atoms
 from scipy import optimize, sparse
 from sklearn.decomposition import NMF
-from threadpoolctl import threadpool_limits
 
 Report = dict[str, Any]
 
@@ -52,10 +51,11 @@ def tool(name: str, *arguments: object) -> Report:
     return dict(json.loads(done.stdout)) | measured
 
 
-def discover(run: Run, *arguments: object) -> tuple[Array, Report]:
-    model = run.folder / "atoms.safetensors"
+def discover(run: Run, *arguments: object, name: str = "atoms.npy") -> tuple[Array, Report]:
+    model = run.folder / name
     report = tool("ac-discover", *COUNTS, "--seed", run.seed, *arguments, "-o", model)
-    tool("ac-convert", model, "-o", run.folder / "atoms.npy")
+    if model.suffix != ".npy":
+        tool("ac-convert", model, "-o", run.folder / "atoms.npy")
     kept = "atoms stable_atoms dispersion mean_nonzeros cpu_seconds megabytes warnings".split()
     return np.load(run.folder / "atoms.npy").astype(np.float64), {key: report[key] for key in kept}
 
@@ -65,8 +65,7 @@ def factorize(run: Run, counts: Any, atoms: int) -> tuple[Array, Report]:
     start = "nndsvda" if run.seed == 1 else "random"
     settings = {"beta_loss": "kullback-leibler", "solver": "mu", "max_iter": 5000, "tol": 1e-5}
     started = time.process_time()
-    with threadpool_limits(1):
-        model = NMF(atoms, init=start, random_state=run.seed, **settings).fit(counts)
+    model = NMF(atoms, init=start, random_state=run.seed, **settings).fit(counts)
     return model.components_, {"cpu_seconds": time.process_time() - started}
 
 
@@ -104,7 +103,7 @@ def refit(run: Run) -> Report:
 def tumours(run: Run) -> Report:
     catalog = run.data / "counts" / f"{run.set}.csv"
     known = run.data / "counts" / "refit-sbs" / "signatures.csv"
-    atoms, report = discover(run, *IN_COLUMNS, catalog)
+    atoms, report = discover(run, *IN_COLUMNS, catalog, name="atoms.safetensors")
     files = "-m", run.folder / "atoms.safetensors", "--match", known, catalog
     page = tool("ac-report", *COUNTS, *IN_COLUMNS, *files, "-o", run.folder / "report.html")
     matched = len(matches(atoms, count_tables.read(known).values.T))

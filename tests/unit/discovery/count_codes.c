@@ -36,8 +36,8 @@ TEST(a_rate_costs_what_its_integral_says) {
         double exposure = log_uniform(0.1, 1e3); /* the prior's mean is 1 */
         double all = (double)n + shape;
         float rate = (float)(all / (exposure + shape));
-        double marginal =
-            lgamma(all) - lgamma(shape) + shape * log((double)shape) - all * log(exposure + shape);
+        double marginal = lgamma(all) - lgamma((double)shape) + shape * log((double)shape) -
+                          all * log(exposure + shape);
         double at_rate = n * log((double)rate) - exposure * rate;
         double expected = 2 * (at_rate - marginal);
         NEAR(ac_count_rates_cost(&rate, &shape, &n, 1), expected, 2e-3 + 1e-5 * expected);
