@@ -40,7 +40,9 @@ def draw_recovery(regimes: list[str], shares: dict[str, dict[str, Estimate]], pa
     figure = Figure(figsize=(8, 1.3 + 0.36 * len(regimes)), layout="constrained")
     axes = figure.subplots()
     looks = [(BLUE, "o", 70), (ORANGE, "s", 30), (ORANGE, "x", 30), *((GRAY, m, 26) for m in "^vD")]
-    for place, ((name, found), (color, marker, size)) in enumerate(zip(shares.items(), looks, strict=True)):
+    for place, ((name, found), (color, marker, size)) in enumerate(
+        zip(shares.items(), looks, strict=True)
+    ):
         heights = [regimes.index(regime) + 0.11 * (place - 2) for regime in found]
         means = [share.mean for share in found.values()]
         axes.scatter(means, heights, size, color, marker=marker, label=name, clip_on=False)

@@ -47,8 +47,6 @@ def fill_in(docs: Path) -> dict[str, str]:
     parts = defaultdict[str, str](lambda: "(not run)")
     for result in results("planted"):
         parts.update(planted_tables.planted(result, docs))
-    for result in results("frames"):
-        parts.update(recovery_tables.frame_figures(result))
     for name, write in sections.items():
         found = results(name)
         ending = not_run(name, found) if name in FIGURES else "" if found else "**Not run.**"

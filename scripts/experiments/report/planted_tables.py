@@ -1,11 +1,12 @@
 """The section that compares learners on planted atoms."""
 
+import math
 import statistics
 from pathlib import Path
 
 from charts import draw_recovery
 from markdown import protocol, table
-from results import Estimate, Result, Run, gain, score, tau_of
+from results import Estimate, Result, Run, by_repeat, gain, score, tau_of
 
 # By the values of the keys planted.* that are not their defaults.
 REGIMES = {
@@ -31,7 +32,9 @@ Learners = dict[str, list[Run]]
 
 
 def regime_of(run: Run) -> str:
-    keys = sorted(key for key, value in run["settings"].items() if key.startswith("planted.") and value)
+    keys = sorted(
+        key for key, value in run["settings"].items() if key.startswith("planted.") and value
+    )
     changes = " ".join(f"{key.removeprefix('planted.')}={run['settings'][key]}" for key in keys)
     return REGIMES.get(changes, changes)
 
@@ -56,17 +59,26 @@ def found(learners: Learners, name: str) -> str:
 
 
 def cap_gain(learners: Learners, free: str, capped: str) -> str:
-    return gain(learners[capped], learners[free]).interval() if {free, capped} <= learners.keys() else ""
+    return (
+        gain(learners[capped], learners[free]).interval()
+        if {free, capped} <= learners.keys()
+        else ""
+    )
 
 
 def shares_table(regimes: dict[str, Learners], names: list[str]) -> str:
-    rows = [[regime, *(found(learners, name) for name in names)] for regime, learners in regimes.items()]
+    rows = [
+        [regime, *(found(learners, name) for name in names)] for regime, learners in regimes.items()
+    ]
     return table(["Regime", *names], [row for row in rows if any(row[1:])])
 
 
 def cap_table(regimes: dict[str, Learners]) -> str:
     rows = [
-        [f"{regime}{', OMP' if omp else ''}", *(cap_gain(learners, VARIANTS[i] + omp, VARIANTS[i + 1] + omp) for i in (0, 2))]
+        [
+            f"{regime}{', OMP' if omp else ''}",
+            *(cap_gain(learners, VARIANTS[i] + omp, VARIANTS[i + 1] + omp) for i in (0, 2)),
+        ]
         for omp in ("", " OMP")
         for regime, learners in regimes.items()
     ]
@@ -93,13 +105,22 @@ def discovery_table(regimes: dict[str, Learners]) -> str:
         for regime, learners in regimes.items()
         if (runs := learners.get(DISCOVER))
     ]
-    return table(["Regime", "Atoms", "Noise found / true noise", "Stable atoms that are true"], rows)
+    return table(
+        ["Regime", "Atoms", "Noise found / true noise", "Stable atoms that are true"], rows
+    )
 
 
 def planted(result: Result, docs: Path) -> dict[str, str]:
     """The tables, and the figures that the page's sentences quote as far as their runs are there."""
     regimes = by_regime(result)
-    drawn = {"ac-discover, told nothing": DISCOVER, "ac-sc-train, repaired": "Repaired", "ac-sc-train, plain": "Plain", "SPAMS": "SPAMS", "scikit-learn": "scikit-learn", "top-k autoencoder": "Top-k autoencoder"}
+    drawn = {
+        "ac-discover, told nothing": DISCOVER,
+        "ac-sc-train, repaired": "Repaired",
+        "ac-sc-train, plain": "Plain",
+        "SPAMS": "SPAMS",
+        "scikit-learn": "scikit-learn",
+        "top-k autoencoder": "Top-k autoencoder",
+    }
     shares: dict[str, dict[str, Estimate]] = {
         label: {regime: score(own[name], True) for regime, own in regimes.items() if name in own}
         for label, name in drawn.items()
@@ -116,9 +137,16 @@ def planted(result: Result, docs: Path) -> dict[str, str]:
     }
     standard = [run for runs in regimes.get("Standard", {}).values() for run in runs]
     if standard:
-        parts["planted_coherence"] = f"{statistics.fmean(run['planted_coherence'] for run in standard):.2f}"
-    for regime, prefix in ("Standard", "even"), ("Uneven use", "uneven"):
-        for name, runs in regimes.get(regime, {}).items():
-            words = "".join(letter if letter.isalpha() else "_" for letter in name.strip("`").lower())
-            parts[f"{prefix}_{words}"] = f"{score(runs, True).mean:.0f}"
+        parts["planted_coherence"] = (
+            f"{statistics.fmean(run['planted_coherence'] for run in standard):.2f}"
+        )
+    gaps = [
+        run["validation"] / by_repeat(learners["SPAMS"], "validation")[run["settings"]["repeat"]]
+        - 1
+        for learners in regimes.values()
+        if "SPAMS" in learners
+        for run in learners.get("scikit-learn", [])
+    ]
+    if gaps:
+        parts["scikit_learn_gap"] = str(math.ceil(100 * max(gaps)))
     return parts

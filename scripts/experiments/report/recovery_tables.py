@@ -77,12 +77,3 @@ def frames(result: Result) -> str:
 
 def guaranteed_k(runs: list[Run]) -> int:
     return int(min(by_repeat(runs, "guaranteed_k").values()))
-
-
-def frame_figures(result: Result) -> dict[str, str]:
-    found = frames_of(result)
-    return {
-        f"{figure}_recovery": score(recovery_at(found[name], "16", "omp"), True).spread()
-        for figure, name in (("random", "Random"), ("lowest", "`--minimize`"))
-        if name in found
-    }
