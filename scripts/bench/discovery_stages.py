@@ -65,7 +65,10 @@ def large_problem(_: Path) -> Iterator[Row]:
         check = f"found {found(problem, 'discovered')}, with {ours['atoms']:,} atoms"
         name = f"2,048 unevenly used atoms in {samples:,} x 256, {ours['restarts']} restarts"
         yield Row(
-            name, f"{ours['seconds']:.3g} s", check=check, megabytes=f"{ours['megabytes']:.0f}"
+            name,
+            f"{ours['cpu_seconds']:.3g} CPU-s",
+            check=check,
+            megabytes=f"{ours['megabytes']:.0f}",
         )
 
 

@@ -96,13 +96,15 @@ def run(*command: object, threads: int = 1) -> Result:
         TRACE.commands.append(timed)
     started = time.perf_counter()
     done = subprocess.run(
-        ["time", "-f", "%M", *map(str, command)], capture_output=True, env=os.environ | limits
+        ["time", "-f", "%U %S %M", *map(str, command)], capture_output=True, env=os.environ | limits
     )
     seconds = time.perf_counter() - started
     if done.returncode:
         raise RuntimeError(f"{command}: {done.stderr.decode()}")
     report: Result = json.loads(done.stdout or "{}")
-    return report | {"seconds": seconds, "megabytes": int(done.stderr.split()[-1]) / 1000}
+    user, system, kilobytes = map(float, done.stderr.split()[-3:])
+    measured = {"seconds": seconds, "megabytes": kilobytes / 1000}
+    return {"cpu_seconds": user + system} | report | measured
 
 
 def released(name: str = "") -> Path:

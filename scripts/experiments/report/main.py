@@ -17,9 +17,15 @@ from results import Estimate, Result, load
 
 def tally(gains: list[Estimate]) -> str:
     signs = [gain.sign for gain in gains]
+    changes = [
+        f"{word} in {signs.count(sign)}"
+        for word, sign in (("helped", 1), ("hurt", -1))
+        if sign in signs
+    ]
+    if not changes:
+        return f"made no difference beyond noise in any of {len(gains)} comparisons"
     return (
-        f"better than the plain method in {signs.count(1)} of {len(gains)} comparisons, "
-        f"worse in {signs.count(-1)} and within noise in {signs.count(0)}"
+        f"{' and '.join(changes)} of {len(gains)} comparisons, and made no difference in the rest"
     )
 
 

@@ -111,7 +111,7 @@ def discovery_table(regimes: dict[str, Learners]) -> str:
 
 
 def planted(result: Result, docs: Path) -> dict[str, str]:
-    """The tables, and the figures that the page's sentences quote as far as their runs are there."""
+    """The tables, and the figures that the page quotes, as far as their runs are there."""
     regimes = by_regime(result)
     drawn = {
         "ac-discover, told nothing": DISCOVER,
