@@ -116,14 +116,17 @@ static bool run_restart(const ac_restarts *restarts, size_t index, ac_error *err
     return ac_arena_check(&restart->found.arena, error);
 }
 
+static int threads_for(const ac_restarts *restarts) {
+    return (int)ac_max(ac_min((size_t)ac_threads(), restarts->count - restarts->finished), 1);
+}
+
 bool ac_restarts_run(ac_restarts *restarts, ac_restart_watcher *watcher, void *context,
                      ac_error *error) {
     AC_PROGRESS *progress = ac_progress_start("searches", restarts->finished, restarts->count);
     const int *cancel_flag = ac_cancel_flag();
     size_t first = restarts->finished;
-    int threads = (int)ac_max(ac_min((size_t)ac_threads(), restarts->count - first), 1);
     size_t failed = SIZE_MAX; /* the first search that did, so that the message is repeatable */
-#pragma omp parallel for schedule(monotonic : dynamic) num_threads(threads)
+#pragma omp parallel for schedule(monotonic : dynamic) num_threads(threads_for(restarts))
     for (size_t index = first; index < restarts->count; index++) {
         if (__atomic_load_n(&failed, __ATOMIC_RELAXED) < index)
             continue;
