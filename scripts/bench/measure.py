@@ -24,7 +24,7 @@ CIFAR, CIFAR_TEST = "cifar10/data_batch_1.bin.gz", "cifar10/test_batch_first2000
 RELEASE, RELEASE_COMMIT = "0.2.0", "601ce1f"
 
 # Turns go on until the ratio's standard error is this share of it, within the other two limits.
-STEADY, MOST_TURNS, PATIENCE_SECONDS = 0.02, 15, 20
+STEADY, MOST_TURNS, PATIENCE_SECONDS = 0.02, 15, 15
 
 Result = dict[str, Any]
 
@@ -156,16 +156,17 @@ def spread_of(turns: list[list[Result]]) -> float:
 def in_turns(rounds: int, *sides: Callable[[], Result]) -> list[Result]:
     """Each side's median of every number, with the sides run alternately.
 
-    It takes at least `rounds` turns, and at least two. It takes more while the ratio is unsteady.
+    It takes two turns. While time allows, it goes on to `rounds`, and until the ratio is steady.
     """
     started = time.monotonic()
     turns: list[list[Result]] = []
+
+    def needs_more() -> bool:
+        has_time = time.monotonic() - started < PATIENCE_SECONDS and len(turns) < MOST_TURNS
+        return len(turns) < 2 or (has_time and (len(turns) < rounds or spread_of(turns) > STEADY))
+
     with mock.patch.object(TRACE, "is_timing", True):
-        while len(turns) < max(rounds, 2) or (
-            spread_of(turns) > STEADY
-            and len(turns) < MOST_TURNS
-            and time.monotonic() - started < PATIENCE_SECONDS
-        ):
+        while needs_more():
             turns.append([side() for side in sides])
     TRACE.turns = f"{len(turns)}, ±{math.ceil(100 * spread_of(turns))}%" if len(sides) > 1 else ""
     return [

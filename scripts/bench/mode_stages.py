@@ -1,7 +1,6 @@
 """The coding modes beside SPAMS's and the last release's, on SIFT rows and 512 atoms."""
 
 import json
-import subprocess
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -75,8 +74,11 @@ def other_pursuits(data: Path) -> Iterator[Row]:
         ("Non-negative `ormp`, k = 10", "SPAMS, signed", samples, ["coding.nonnegative", "true"]),
         ("`ormp`, k = 10, half the values missing", "SPAMS", with_gaps(samples), []),
     ):
-        ours = run("coding", atoms, rows, "ormp", 10, 1, *keys)
-        theirs = script("mode_peers.py", "ormp", atoms, rows, 10, "{}")
+        ours, theirs = in_turns(
+            3,
+            partial(run, "coding", atoms, rows, "ormp", 10, 1, *keys),
+            partial(script, "mode_peers.py", "ormp", atoms, rows, 10, "{}"),
+        )
         check = f"objective {ours['objective']:.4f} / {theirs['objective']:.4f}"
         yield versus(name, peer, ours, theirs, check)
 
@@ -84,7 +86,6 @@ def other_pursuits(data: Path) -> Iterator[Row]:
 def against_release(data: Path) -> Iterator[Row]:
     """Each side is scripts/bench/coding.c, built from its own sources."""
     root = released().parents[1]
-    subprocess.run(["make", "-s", "-C", root, "build/bench/coding"], check=True)
     programs = "coding", root / "build" / "bench" / "coding"
     atoms, samples = data / "sift" / "dictionary512.npy", sift(data, "heldout", 4000)
     gaps = with_gaps(samples, 4000)
@@ -111,8 +112,11 @@ def nonnegative_learning(data: Path) -> Iterator[Row]:
         return float(tool("ac-eval", "-m", atoms, *signs, sift(data, "heldout"))["objective"])
 
     settings = "dictionary={atoms: 256, steps: 200, batch: 512, nonnegative: true}"
-    ours = tool("ac-sc-train", samples, "-s", settings, *signs, "-o", "ours.npy")
-    theirs = script("mode_peers.py", "learn", samples, "theirs.npy")
+    ours, theirs = in_turns(
+        3,
+        partial(tool, "ac-sc-train", samples, "-s", settings, *signs, "-o", "ours.npy"),
+        partial(script, "mode_peers.py", "learn", samples, "theirs.npy"),
+    )
     theirs["seconds"] = theirs["learning_seconds"]
     check = agree("objective", objective("ours.npy"), objective("theirs.npy"), 2e-3, 4)
     yield versus("Learning 256 non-negative atoms, 200 steps", "SPAMS", ours, theirs, check)
