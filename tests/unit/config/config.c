@@ -40,7 +40,7 @@ TEST(errors_give_the_line_and_the_remedy) {
           "line 2: diversity.tau must be a number from 0 to 1, not '1.5'");
     FAILS(parses("diversity: {tau: .nan}"), AC_BAD_USAGE, "must be a number");
     FAILS(parses("coding: {k: 2.5}"), AC_BAD_USAGE, "whole number");
-    FAILS(parses("coding: {method: lars}"), AC_BAD_USAGE, "lasso, omp or ormp");
+    FAILS(parses("coding: {method: lars}"), AC_BAD_USAGE, "lasso, omp, ormp or stepwise");
     FAILS(parses("coding:\n\tk: 1"), AC_BAD_USAGE, "tabs");
     FAILS(parses("seed: 1\n---\nseed: 2"), AC_BAD_USAGE, "second YAML document");
 }
