@@ -55,7 +55,9 @@ bool ac_is_missing_by(const json_t *words, const char *text) {
 }
 
 int ac_truth_value(const char *text) {
-    return ac_find_word_in_any_case(AC_WORDS("false", "true"), text);
+    /* Every label comes here, and few start as these two words do. */
+    bool may_be_one = *text == 'f' || *text == 'F' || *text == 't' || *text == 'T';
+    return may_be_one ? ac_find_word_in_any_case(AC_WORDS("false", "true"), text) : -1;
 }
 
 size_t ac_label_length_without_zeros(const char *label) {
