@@ -22,7 +22,8 @@ DEFAULTS = {
 
 def draw_weights(random: np.random.Generator, shape: tuple[int, int], kind: str) -> Array:
     bounded = random.choice([-1, 1], shape) * random.uniform(0.5, 1.5, shape)
-    return {"bounded": bounded, "gaussian": random.normal(size=shape)}[kind]
+    kinds: dict[str, Array] = {"bounded": bounded, "gaussian": random.normal(size=shape)}
+    return kinds[kind]
 
 
 def sparse_codes(
