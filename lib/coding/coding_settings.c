@@ -45,7 +45,7 @@ static const ac_field fields[] = {
      .choices = AC_WORDS("white", "counts"),
      .help = "The noise of stepwise codes: white Gaussian noise, or that of counts, which is "
              "Poisson or wider. With counts, atoms and codes are non-negative"},
-    {"coding.noise", AC_NUMBER_FIELD, AT(noise), NULL, 1e-30, 1e30,
+    {"coding.noise", AC_NUMBER_FIELD, AT(noise), NULL, 1e-45, 1e39,
      .help = "The standard deviation of white noise, for stepwise codes. Unset: the dictionary's, "
              "or else estimated from the first rows"},
     {"coding.dispersion", AC_NUMBER_FIELD, AT(dispersion), NULL, 1e-3, 1e30,

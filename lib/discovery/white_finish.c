@@ -110,7 +110,7 @@ bool ac_white_finish(ac_white_fit *fit, ac_search_result *result, ac_error *erro
     result->cost = fit->cost;
     result->noise = fit->task->coding.noise > 0 ? fit->task->coding.noise : sqrt(fit->variance);
     result->mean_nonzeros = (double)fit->codes.entries / (double)fit->samples.rows;
-    result->explained = 1 - unexplained / (fit->mean_square * (double)ac_matrix_size(fit->samples));
+    result->explained = 1 - unexplained / fit->energy;
     result->reached_limit = fit->reached_limit && !wanted;
     result->moves = fit->moves;
     return ac_arena_check(&result->arena, error);

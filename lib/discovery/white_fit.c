@@ -21,25 +21,34 @@ enum { SWEEPS = 3 };
  * fitted to few samples leave smaller residuals than the noise does. */
 #define STEEPEST_FALL 0.6
 
+/* A few huge rows must not set the scale of all, so the mean square is at most ten median ones. */
+static void measure_samples(ac_white_fit *fit) {
+    ac_matrix samples = fit->samples;
+    for (size_t i = 0; i < samples.rows; i++)
+        fit->scratch[i] = ac_dot_exact(ac_row(samples, i), ac_row(samples, i), samples.cols);
+    fit->energy = ac_dot_exact(samples.data, samples.data, ac_matrix_size(samples));
+    fit->mean_square = fmin(fit->energy / (double)ac_matrix_size(samples),
+                            10 * ac_median(fit->scratch, samples.rows) / (double)samples.cols);
+}
+
 bool ac_white_fit_init(ac_white_fit *fit, const ac_search_task *task, ac_error *error) {
     ac_matrix samples = task->samples;
     size_t capacity = ac_max(task->max_atoms, task->start.rows);
-    double energy = ac_dot_exact(samples.data, samples.data, ac_matrix_size(samples));
-    *fit = (ac_white_fit){task,
-                          samples,
-                          .capacity = capacity,
+    *fit = (ac_white_fit){task, samples, .capacity = capacity,
                           .is_nonnegative = task->nonnegative_atoms,
-                          .random = ac_random_for(task->seed, "white search", 0),
-                          .mean_square = energy / (double)ac_matrix_size(samples)};
-    fit->least_variance = LEAST_VARIANCE * fit->mean_square;
-    double given = task->coding.noise * task->coding.noise;
-    fit->variance = given > 0 ? fmax(given, fit->least_variance) : 0;
+                          .random = ac_random_for(task->seed, "white search", 0)};
     fit->atoms = ac_matrix_new(&fit->arena, capacity, samples.cols);
     fit->atoms.rows = 0;
     fit->shares = AC_NEW(&fit->arena, float, capacity);
     fit->errors = AC_NEW(&fit->arena, double, samples.rows);
     fit->scratch = AC_NEW(&fit->arena, double, samples.rows);
-    return ac_arena_check(&fit->arena, error);
+    if (!ac_arena_check(&fit->arena, error))
+        return false;
+    measure_samples(fit);
+    fit->least_variance = LEAST_VARIANCE * fit->mean_square;
+    double given = task->coding.noise * task->coding.noise;
+    fit->variance = given > 0 ? fmax(given, fit->least_variance) : 0;
+    return true;
 }
 
 void ac_white_fit_free(ac_white_fit *fit) {

@@ -30,7 +30,9 @@ typedef struct {
     double *errors; /* each sample's squared residual */
     double cost;
 
-    double least_variance, mean_square;
+    double energy;      /* the sum of the squares of all the task's samples */
+    double mean_square; /* of a typical sample's values */
+    double least_variance;
     double *scratch; /* a value for each sample */
     ac_arena arena;
 } ac_white_fit;

@@ -75,7 +75,9 @@ def test_each_atom_is_stored_with_its_uses_and_its_nearest_neighbour():
     assert (np.diff(stored["uses"]) <= 0).all()
 
 
-@pytest.mark.parametrize("scale, noise", [(1e-6, 0.1), (1e6, 0.1), (1e-25, 0.1), (1, 0)])
+@pytest.mark.parametrize(
+    "scale, noise", [(1e-6, 0.1), (1e6, 0.1), (1e-33, 0.1), (1e33, 0.1), (1, 0)]
+)
 def test_the_scale_does_not_matter_and_neither_does_a_lack_of_noise(scale, noise):
     truth, _, rows, deviation = planted(noise=noise)
     stored, report, _ = discover(scale * rows, "-s", "discover.restarts=1")
@@ -89,6 +91,14 @@ def test_repeated_and_zero_rows_do_not_become_atoms():
     stored, report, messages = discover(padded, "-s", "discover.restarts=1")
     assert report["atoms"] == 32 and found(truth, stored["atoms"]) == 1
     assert "500 rows repeat" in messages
+
+
+def test_one_huge_row_does_not_hide_the_others():
+    truth, _, rows, deviation = planted()
+    rows[7] = 1e6 * np.random.default_rng(1).normal(size=24)
+    stored, report, _ = discover(rows, "-s", "discover.restarts=1")
+    assert report["atoms"] == 32 and found(truth, stored["atoms"]) == 1
+    assert report["noise"] == pytest.approx(deviation, rel=0.1)
 
 
 def test_a_given_number_a_tau_and_signs_are_kept(coherence):
