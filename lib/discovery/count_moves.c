@@ -3,9 +3,9 @@
 #include "base/cancel.h"
 #include "discovery/count_fitting.h"
 #include "discovery/count_proposals.h"
+#include "linalg/ranked.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_TURNS = 20 };
@@ -52,20 +52,8 @@ static double refit_touched(ac_count_trials *trials, bool *marked, double goal) 
     return cost;
 }
 
-typedef struct {
-    size_t atom;
-    double change; /* of the cost, if it is removed and no other atom moves */
-} removal;
-
-static int by_change(const void *a, const void *b) {
-    const removal *first = a;
-    const removal *second = b;
-    if (first->change != second->change)
-        return first->change < second->change ? -1 : 1;
-    return (first->atom > second->atom) - (first->atom < second->atom);
-}
-
-static size_t rank_removals(ac_count_trials *trials, removal *removals, bool *marked) {
+/* Ranks the living atoms by how much the cost rises if one is removed and no other moves. */
+static size_t rank_removals(ac_count_trials *trials, ac_ranked *removals, bool *marked) {
     ac_count_model *model = &trials->model;
     double cost = ac_count_model_cost(model);
     size_t count = 0;
@@ -73,17 +61,17 @@ static size_t rank_removals(ac_count_trials *trials, removal *removals, bool *ma
         if (!model->state.usage[atom].is_alive)
             continue;
         ac_count_remove_atom(model, atom);
-        removals[count++] = (removal){atom, recode_users(model, atom, marked) - cost};
+        removals[count++] = (ac_ranked){recode_users(model, atom, marked) - cost, atom};
         ac_count_model_restore(model, &trials->before);
     }
-    qsort(removals, count, sizeof *removals, by_change);
+    ac_sort_ranked(removals, count);
     return count;
 }
 
 bool ac_count_prune(ac_count_trials *trials, ac_count_pruning *pruning, ac_error *error) {
     ac_count_model *model = &trials->model;
     AC_SCRATCH scratch = {0};
-    removal *removals = AC_NEW(&scratch, removal, model->state.atoms.count);
+    ac_ranked *removals = AC_NEW(&scratch, ac_ranked, model->state.atoms.count);
     bool *marked = AC_NEW(&scratch, bool, model->state.atoms.count);
     if (!ac_arena_check(&scratch, error) || !ac_count_model_save(model, &trials->before, error))
         return false;
@@ -91,9 +79,9 @@ bool ac_count_prune(ac_count_trials *trials, ac_count_pruning *pruning, ac_error
     size_t count = living > 1 ? rank_removals(trials, removals, marked) : 0;
     pruning->paying_removed = pruning->unpaying_left = 0;
     for (size_t place = 0; place < count && living > 1; place++) {
-        size_t atom = removals[place].atom;
+        size_t atom = removals[place].index;
         double hopeless = HOPELESS * model->state.usage[atom].cost;
-        if (removals[place].change > hopeless)
+        if (removals[place].key > hopeless)
             continue;
         double goal = ac_count_model_cost(model);
         ac_count_remove_atom(model, atom);
@@ -116,8 +104,8 @@ bool ac_count_prune(ac_count_trials *trials, ac_count_pruning *pruning, ac_error
     for (; living > pruning->most; living--) {
         rank_removals(trials, removals, marked);
         double goal = ac_count_model_cost(model);
-        ac_count_remove_atom(model, removals[0].atom);
-        recode_users(model, removals[0].atom, marked);
+        ac_count_remove_atom(model, removals[0].index);
+        recode_users(model, removals[0].index, marked);
         pruning->paying_removed += refit_touched(trials, marked, INFINITY) > goal;
         trials->moves.pruned++;
         if (!ac_count_model_save(model, &trials->before, error) || !ac_check_not_cancelled(error))

@@ -1,23 +1,10 @@
 #include "discovery/count_proposals.h"
 
 #include "linalg/fast_math.h"
+#include "linalg/ranked.h"
 #include "linalg/vector.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-typedef struct {
-    float key;
-    uint32_t index;
-} ranked;
-
-static int by_key(const void *a, const void *b) {
-    const ranked *first = a;
-    const ranked *second = b;
-    if (first->key != second->key)
-        return first->key < second->key ? -1 : 1;
-    return (first->index > second->index) - (first->index < second->index);
-}
 
 /* Sets the table's scratch to each sample's residuals, on a scale where all have about the same
  * noise, and then to length 1. Writes how much more each sample costs than is usual for its size,
@@ -66,7 +53,7 @@ static void scatter(float *dense, float factor, const ac_count_sample *sample, c
 }
 
 /* Ranks the samples by how well their residuals agree with those of the first `size` in `order`. */
-static void rank_by_likeness(ac_count_model *model, ranked *order, size_t size) {
+static void rank_by_likeness(ac_count_model *model, ac_ranked *order, size_t size) {
     const ac_count_table *table = &model->table;
     float *centre = model->rows.data;
     memset(centre, 0, table->rows.cols * sizeof *centre);
@@ -80,15 +67,15 @@ static void rank_by_likeness(ac_count_model *model, ranked *order, size_t size) 
         float likeness = sample->features ? 0 : ac_dot(centre, residuals, sample->size);
         for (size_t cell = 0; sample->features && cell < sample->size; cell++)
             likeness += centre[sample->features[cell]] * residuals[cell];
-        order[i] = (ranked){-likeness, (uint32_t)i};
+        order[i] = (ac_ranked){-likeness, i};
     }
-    qsort(order, table->rows.rows, sizeof *order, by_key);
+    ac_sort_ranked(order, table->rows.rows);
     model->work += (double)table->starts[table->rows.rows];
 }
 
 /* The positive part of x - removed * mu, over the first samples of `order`. A little of mu stays in
  * every value, so that the atom can still grow there. */
-static void add_excess(ac_count_model *model, const ranked *order, size_t size, float removed) {
+static void add_excess(ac_count_model *model, const ac_ranked *order, size_t size, float removed) {
     const ac_count_table *table = &model->table;
     size_t features = table->rows.cols;
     float *counts = ac_row(model->rows, 0);
@@ -114,7 +101,7 @@ bool ac_count_grow(ac_count_model *model, size_t count, ac_random *random, ac_er
     size_t living = ac_count_living_atoms(model);
     AC_SCRATCH scratch = {0};
     double *badness = AC_NEW(&scratch, double, samples);
-    ranked *order = AC_NEW(&scratch, ranked, samples);
+    ac_ranked *order = AC_NEW(&scratch, ac_ranked, samples);
     if (!ac_arena_check(&scratch, error) || !ac_count_model_reserve(model, living + count, error))
         return false;
     measure_residuals(model, badness);
@@ -122,7 +109,7 @@ bool ac_count_grow(ac_count_model *model, size_t count, ac_random *random, ac_er
         /* Atoms are of all frequencies, so the size of a cluster is uniform in its log. */
         double largest = fmin(fmax((double)samples / 10, 3), (double)samples);
         size_t size = ac_min((size_t)pow(largest + 1, ac_random_uniform(random)), samples);
-        order[0].index = (uint32_t)draw(badness, samples, random);
+        order[0].index = draw(badness, samples, random);
         if (size > 1) {
             rank_by_likeness(model, order, 1);
             rank_by_likeness(model, order, size);

@@ -1,8 +1,8 @@
 #include "discovery/evidence.h"
 
 #include "base/log.h"
-#include "discovery/neighbours.h"
 #include "diversity/matching.h"
+#include "diversity/neighbours.h"
 #include "linalg/vector.h"
 
 #include <string.h>

@@ -6,9 +6,9 @@
 
 #include "linalg/blas.h"
 #include "linalg/median.h"
+#include "linalg/ranked.h"
 #include "linalg/vector.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { ITERATIONS = 5, LEAST_POOL = 1536, POOL_PER_LINE = 24, BLOCK = 256 };
@@ -21,7 +21,7 @@ enum { ITERATIONS = 5, LEAST_POOL = 1536, POOL_PER_LINE = 24, BLOCK = 256 };
 
 typedef struct {
     double gain;
-    size_t line, members;
+    size_t members;
 } line_score;
 
 typedef struct {
@@ -118,7 +118,7 @@ static void score_lines(const clustering *state, line_score *scores) {
     double usual_price = ac_white_price(fit, (double)fit->samples.rows /
                                                  (double)(fit->atoms.rows + state->lines.rows));
     for (size_t line = 0; line < state->lines.rows; line++)
-        scores[line] = (line_score){.line = line};
+        scores[line] = (line_score){0};
     for (size_t i = 0; i < state->pool.rows; i++) {
         double before = fit->errors[state->samples[i]];
         double fall = state->projections[i] * state->projections[i] *
@@ -130,14 +130,6 @@ static void score_lines(const clustering *state, line_score *scores) {
     }
     for (size_t line = 0; line < state->lines.rows; line++)
         scores[line].gain *= scores[line].members >= AC_LEAST_USES;
-}
-
-static int by_falling_gain(const void *first, const void *second) {
-    const line_score *a = first;
-    const line_score *b = second;
-    if (a->gain != b->gain)
-        return a->gain > b->gain ? -1 : 1;
-    return a->line < b->line ? -1 : 1;
 }
 
 bool ac_white_propose(ac_white_fit *fit, size_t count, ac_arena *arena,
@@ -156,6 +148,7 @@ bool ac_white_propose(ac_white_fit *fit, size_t count, ac_arena *arena,
                         AC_NEW(&scratch, float, pool)};
     double *keys = AC_NEW(&scratch, double, pool);
     line_score *scores = AC_NEW(&scratch, line_score, count);
+    ac_ranked *order = AC_NEW(&scratch, ac_ranked, count);
     *proposals = (ac_white_proposals){ac_matrix_new(arena, count, cols),
                                       .shares = AC_NEW(arena, double, count)};
     if (!ac_arena_check(&scratch, error) || !ac_arena_check(arena, error))
@@ -172,14 +165,17 @@ bool ac_white_propose(ac_white_fit *fit, size_t count, ac_arena *arena,
         assign(&state);
     }
     score_lines(&state, scores);
-    qsort(scores, count, sizeof *scores, by_falling_gain);
+    for (size_t line = 0; line < count; line++)
+        order[line] = (ac_ranked){-scores[line].gain, line};
+    ac_sort_ranked(order, count);
     for (size_t i = 0; i < count; i++) {
-        memcpy(ac_row(proposals->directions, i), ac_row(state.lines, scores[i].line),
+        line_score score = scores[order[i].index];
+        memcpy(ac_row(proposals->directions, i), ac_row(state.lines, order[i].index),
                cols * sizeof(float));
-        proposals->shares[i] = fmax((double)scores[i].members / (double)state.pool.rows,
+        proposals->shares[i] = fmax((double)score.members / (double)state.pool.rows,
                                     1 / (double)(fit->atoms.rows + count));
         proposals->paying +=
-            scores[i].gain > LEAST_PAYMENT * ac_white_atom_cost(fit, (double)scores[i].members);
+            score.gain > LEAST_PAYMENT * ac_white_atom_cost(fit, (double)score.members);
     }
     return true;
 }

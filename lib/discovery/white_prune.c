@@ -4,7 +4,7 @@
 #include "discovery/white_prune.h"
 
 #include "coding/stepwise_rule.h"
-#include "discovery/neighbours.h"
+#include "diversity/neighbours.h"
 #include "linalg/vector.h"
 
 #include <string.h>

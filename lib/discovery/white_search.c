@@ -52,13 +52,7 @@ static bool start_by_lasso(ac_white_fit *fit, ac_error *error) {
         .samples = fit->samples,
         .is_quiet = true};
     ac_matrix atoms = ac_matrix_new(&arena, count, cols);
-    AC_LEARNING_RUN run = {0};
-    if (!ac_arena_check(&arena, error) || !ac_learning_run_begin(&run, &task, NULL, 0, error))
-        return false;
-    while (run.steps_done < STEPS)
-        if (!ac_learning_run_step(&run, error))
-            return false;
-    if (!ac_learning_run_finish(&run, atoms, NULL, error))
+    if (!ac_arena_check(&arena, error) || !ac_learn_atoms(&task, atoms, NULL, error))
         return false;
     for (size_t j = 0; j < count; j++)
         ac_white_add_atom(fit, ac_row(atoms, j), 0.1);

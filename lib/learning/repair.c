@@ -11,12 +11,12 @@
  * is raised by its standard error, and each gain lowered, so that chance moves nothing. */
 #include "learning/repair.h"
 
-#include "diversity/coherence.h"
+#include "diversity/neighbours.h"
 #include "learning/first_atoms.h"
 #include "learning/residual_clusters.h"
+#include "linalg/ranked.h"
 #include "linalg/vector.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* There is at most one suspect for this many atoms, and for this many rows. */
@@ -31,19 +31,6 @@ enum { ATOMS_PER_SUSPECT = 8, ROWS_PER_SUSPECT = 64 };
 /* A move pays if this multiple of the gain exceeds the loss. A trial is unfair to a move: learning
  * will improve the raw candidate, and the suspect's neighbours will close its gap. */
 #define GAIN_FACTOR 4
-
-typedef struct {
-    double value;
-    size_t index;
-} ranked;
-
-static int by_rising_value(const void *a, const void *b) {
-    const ranked *first = a;
-    const ranked *second = b;
-    if (first->value != second->value)
-        return first->value < second->value ? -1 : 1;
-    return (first->index > second->index) - (first->index < second->index);
-}
 
 typedef struct {
     ac_csr codes;
@@ -89,23 +76,6 @@ static bool code_rows(trial *work, coding_pass *pass, ac_error *error) {
     return true;
 }
 
-static void note_neighbour(trial *work, size_t atom, size_t other, float cosine) {
-    if (cosine > work->cosines[atom]) {
-        work->cosines[atom] = fminf(cosine, 1);
-        work->neighbours[atom] = other;
-    }
-}
-
-static bool visit_cosines(void *context, size_t atom, const float *cosines, size_t count,
-                          ac_error *error) {
-    (void)error;
-    for (size_t other = 0; other < count; other++) {
-        note_neighbour(context, atom, other, fabsf(cosines[other]));
-        note_neighbour(context, other, atom, fabsf(cosines[other]));
-    }
-    return true;
-}
-
 /* If an atom w with the coefficient a hands its work to its nearest neighbour, the objective rises
  * by about 0.5 a^2 |w|^2 sin^2. */
 static double handover_loss(const trial *work, size_t atom, double squared_coefficient) {
@@ -124,17 +94,17 @@ static double usual_handover_loss(const trial *work, size_t atom) {
  * atom with one near neighbour usually has more, so the sine counts more here. */
 static bool choose_suspects(trial *work, size_t wanted, ac_random *random, ac_error *error) {
     size_t atom_count = work->atoms.rows;
-    ranked *order = AC_NEW(&work->arena, ranked, atom_count);
+    ac_ranked *order = AC_NEW(&work->arena, ac_ranked, atom_count);
     bool *must_stay = AC_NEW(&work->arena, bool, atom_count);
     if (!ac_arena_check(&work->arena, error) ||
-        !ac_scan_cosines(work->surrogate->units, (ac_row_choice){0}, visit_cosines, work, error))
+        !ac_nearest_unit_neighbours(work->surrogate->units, work->neighbours, work->cosines, error))
         return false;
     for (size_t j = 0; j < atom_count; j++) {
         double sine_squared = 1 - work->cosines[j] * work->cosines[j];
         double jitter = exp(JITTER * ac_random_normal(random));
-        order[j] = (ranked){usual_handover_loss(work, j) * pow(sine_squared, 1.5) * jitter, j};
+        order[j] = (ac_ranked){usual_handover_loss(work, j) * pow(sine_squared, 1.5) * jitter, j};
     }
-    qsort(order, atom_count, sizeof *order, by_rising_value);
+    ac_sort_ranked(order, atom_count);
     for (size_t i = 0; i < atom_count && work->count < wanted; i++) {
         size_t atom = order[i].index;
         if (must_stay[atom] || work->slots[work->neighbours[atom]])
@@ -149,14 +119,14 @@ static bool choose_suspects(trial *work, size_t wanted, ac_random *random, ac_er
 /* Clusters the larger half of the residuals of the last pass. */
 static bool choose_candidates(trial *work, ac_error *error) {
     size_t cols = work->rows.cols;
-    ranked *order = AC_NEW(&work->arena, ranked, work->rows.rows);
+    ac_ranked *order = AC_NEW(&work->arena, ac_ranked, work->rows.rows);
     ac_matrix largest = ac_matrix_new(&work->arena, work->rows.rows / 2, cols);
     work->candidates = ac_matrix_new(&work->arena, work->count, cols);
     if (!ac_arena_check(&work->arena, error))
         return false;
     for (size_t i = 0; i < work->rows.rows; i++)
-        order[i] = (ranked){-ac_norm(ac_row(work->residuals, i), cols), i};
-    qsort(order, work->rows.rows, sizeof *order, by_rising_value);
+        order[i] = (ac_ranked){-ac_norm(ac_row(work->residuals, i), cols), i};
+    ac_sort_ranked(order, work->rows.rows);
     for (size_t i = 0; i < largest.rows; i++)
         memcpy(ac_row(largest, i), ac_row(work->residuals, order[i].index), cols * sizeof(float));
     if (!ac_cluster_residuals(largest, !work->task->coding.nonnegative, work->candidates, error))
@@ -197,7 +167,7 @@ static void share_out(const trial *work, const coding_pass *pass, worth *worths)
 
 /* A rare atom may be in none of the rows. So they only correct the usual estimate, by the ratio of
  * what was measured on them to what was estimated for them. */
-static bool measure_losses(trial *work, ranked *losses, ac_error *error) {
+static bool measure_losses(trial *work, ac_ranked *losses, ac_error *error) {
     worth *worths = AC_NEW(&work->arena, worth, work->count);
     for (size_t m = 0; m < work->count; m++)
         memset(ac_row(work->atoms, work->suspects[m]), 0, work->atoms.cols * sizeof(float));
@@ -209,13 +179,13 @@ static bool measure_losses(trial *work, ranked *losses, ac_error *error) {
         double prior = PRIOR_WEIGHT * usual;
         double measured = fmax(worths[m].total, 0) + sqrt(worths[m].variance);
         double ratio = (measured + prior) / (worths[m].estimate + prior);
-        losses[m] = (ranked){usual > 0 ? usual * ratio : 0, m};
+        losses[m] = (ac_ranked){usual > 0 ? usual * ratio : 0, m};
     }
     return true;
 }
 
 /* The gains are negated, to sort the best first. */
-static bool measure_gains(trial *work, ranked *gains, ac_error *error) {
+static bool measure_gains(trial *work, ac_ranked *gains, ac_error *error) {
     const ac_surrogate *surrogate = work->surrogate;
     worth *worths = AC_NEW(&work->arena, worth, work->count);
     for (size_t m = 0; m < work->count; m++) {
@@ -228,16 +198,15 @@ static bool measure_gains(trial *work, ranked *gains, ac_error *error) {
         return false;
     share_out(work, &work->replaced, worths);
     for (size_t m = 0; m < work->count; m++)
-        gains[m] = (ranked){sqrt(worths[m].variance) - worths[m].total, m};
+        gains[m] = (ac_ranked){sqrt(worths[m].variance) - worths[m].total, m};
     return true;
 }
 
-static void pair_up(const trial *work, ranked *losses, ranked *gains, ac_atom_moves *moves) {
-    qsort(losses, work->count, sizeof *losses, by_rising_value);
-    qsort(gains, work->count, sizeof *gains, by_rising_value);
+static void pair_up(const trial *work, ac_ranked *losses, ac_ranked *gains, ac_atom_moves *moves) {
+    ac_sort_ranked(losses, work->count);
+    ac_sort_ranked(gains, work->count);
     size_t count = 0;
-    for (; count < work->count && -gains[count].value * GAIN_FACTOR > losses[count].value;
-         count++) {
+    for (; count < work->count && -gains[count].key * GAIN_FACTOR > losses[count].key; count++) {
         moves->atoms[count] = work->suspects[losses[count].index];
         memcpy(ac_row(moves->directions, count), ac_row(work->candidates, gains[count].index),
                work->atoms.cols * sizeof(float));
@@ -264,8 +233,8 @@ bool ac_find_atom_moves(const ac_learning_task *task, const ac_surrogate *surrog
     work.cosines = AC_NEW(&work.arena, float, atom_count);
     work.suspects = AC_NEW(&work.arena, size_t, wanted);
     work.slots = AC_NEW(&work.arena, size_t, atom_count);
-    ranked *losses = AC_NEW(&work.arena, ranked, wanted);
-    ranked *gains = AC_NEW(&work.arena, ranked, wanted);
+    ac_ranked *losses = AC_NEW(&work.arena, ac_ranked, wanted);
+    ac_ranked *gains = AC_NEW(&work.arena, ac_ranked, wanted);
     *moves =
         (ac_atom_moves){AC_NEW(arena, size_t, wanted), ac_matrix_new(arena, wanted, rows.cols)};
     if (!ac_arena_check(&work.arena, error) || !ac_arena_check(arena, error))

@@ -2,11 +2,11 @@
 
 #include "base/version.h"
 #include "discovery/evidence.h"
+#include "linalg/ranked.h"
 #include "report/page_values.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { HISTOGRAM_BINS = 40, LISTED_FEATURES = 8 };
@@ -143,29 +143,21 @@ static json_t *atom_to_json(const page_tables *page, size_t atom, bool is_drawn)
     return entry;
 }
 
-static int by_falling_weight(const void *left, const void *right) {
-    const ac_atom_usage *a = *(const ac_atom_usage *const *)left;
-    const ac_atom_usage *b = *(const ac_atom_usage *const *)right;
-    if (a->weight != b->weight)
-        return a->weight < b->weight ? 1 : -1;
-    return (a > b) - (a < b);
-}
-
 /* Marks the atoms with the most weight, as many as the budget has room for. NULL on failure. */
 static bool *choose_drawn_atoms(const ac_findings *findings, ac_arena *arena, ac_error *error) {
     const ac_survey *survey = findings->survey;
     size_t atoms = survey->atoms.rows;
     bool *is_drawn = AC_NEW(arena, bool, atoms);
-    const ac_atom_usage **order = AC_NEW(arena, const ac_atom_usage *, atoms);
+    ac_ranked *order = AC_NEW(arena, ac_ranked, atoms);
     if (!ac_arena_check(arena, error))
         return NULL;
     for (size_t atom = 0; atom < atoms; atom++)
-        order[atom] = &survey->usage[atom];
-    qsort(order, atoms, sizeof(const ac_atom_usage *), by_falling_weight);
+        order[atom] = (ac_ranked){-survey->usage[atom].weight, atom};
+    ac_sort_ranked(order, atoms);
     size_t room =
         findings->picture.kind == AC_TOP_BARS ? 0 : AC_PICTURE_BUDGET / survey->atoms.cols;
     for (size_t i = 0; i < ac_min(atoms, room); i++)
-        is_drawn[order[i] - survey->usage] = true;
+        is_drawn[order[i].index] = true;
     return is_drawn;
 }
 

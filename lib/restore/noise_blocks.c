@@ -5,7 +5,6 @@
 #include "restore/cosines.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* One block is drawn for this many places, within these bounds. */
@@ -143,16 +142,4 @@ double ac_band_energy(const float *coefficients, size_t first, size_t last) {
         }
     }
     return sum / (double)count;
-}
-
-static int by_key(const void *left, const void *right) {
-    const ac_ranked *a = left;
-    const ac_ranked *b = right;
-    if (a->key != b->key)
-        return a->key > b->key ? 1 : -1;
-    return (a->index > b->index) - (a->index < b->index);
-}
-
-void ac_sort_ranked(ac_ranked *items, size_t count) {
-    qsort(items, count, sizeof *items, by_key);
 }

@@ -41,12 +41,4 @@ static inline size_t ac_block_frequency(size_t coefficient) {
 /* The mean square of the coefficients whose frequency is from `first` to `last`. */
 double ac_band_energy(const float *coefficients, size_t first, size_t last);
 
-/* For sorting blocks, or anything else, by a number. */
-typedef struct {
-    double key;
-    size_t index;
-} ac_ranked;
-
-void ac_sort_ranked(ac_ranked *items, size_t count);
-
 #endif

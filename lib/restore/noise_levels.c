@@ -3,6 +3,7 @@
  * not bias their high frequencies, which then hold almost nothing but noise (Ponomarenko and others
  * 2007). Doing that for each brightness gives the variance as a function of the signal. */
 #include "restore/noise_levels.h"
+#include "linalg/ranked.h"
 
 #include <math.h>
 

@@ -5,6 +5,7 @@
 #include "restore/noise_spectrum.h"
 
 #include "linalg/blas.h"
+#include "linalg/ranked.h"
 #include "linalg/vector.h"
 #include "restore/cosines.h"
 

@@ -3,6 +3,7 @@
  * quietest in the other, which does not bias it. */
 #include "restore/sound_noise.h"
 
+#include "linalg/ranked.h"
 #include "restore/denoise.h"
 #include "restore/frames.h"
 #include "restore/noise_blocks.h"

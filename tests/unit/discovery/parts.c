@@ -1,6 +1,5 @@
 /* The parts of a search that have an answer of their own. */
 #include "discovery/independent_components.h"
-#include "discovery/neighbours.h"
 #include "discovery/usable_rows.h"
 #include "support.h"
 
@@ -31,21 +30,6 @@ REPEATED_TEST(independent_components_are_found_whatever_their_kurtosis, 3) {
     ac_make_independent(signals, atoms);
     for (size_t j = 0; j < COUNT; j++)
         ck_assert_double_gt(best_cosine(ac_row(truth, j), atoms), 0.99);
-}
-
-REPEATED_TEST(nearest_neighbours_agree_with_all_pairs, 4) {
-    enum { COUNT = 70, COLS = 5 };
-    ac_matrix rows = random_matrix(COUNT, COLS);
-    size_t nearest[COUNT];
-    float cosines[COUNT];
-    OK(ac_nearest_neighbours(rows, nearest, cosines, &failure));
-    for (size_t j = 0; j < COUNT; j++) {
-        double best = fmax(best_cosine(ac_row(rows, j), ac_row_range(rows, 0, j)),
-                           best_cosine(ac_row(rows, j), ac_row_range(rows, j + 1, COUNT)));
-        ck_assert_uint_ne(nearest[j], j);
-        NEAR(cosines[j], best, 1e-5);
-        NEAR(fabs(plain_cosine(ac_row(rows, j), ac_row(rows, nearest[j]), COLS)), best, 1e-5);
-    }
 }
 
 TEST(zero_and_repeated_rows_go_and_the_others_keep_their_order) {

@@ -1,4 +1,4 @@
-#include "discovery/neighbours.h"
+#include "diversity/neighbours.h"
 
 #include "diversity/coherence.h"
 
@@ -25,16 +25,20 @@ static bool visit(void *context, size_t row, const float *cosines, size_t count,
     return true;
 }
 
+bool ac_nearest_unit_neighbours(ac_matrix units, size_t *nearest, float *cosines, ac_error *error) {
+    for (size_t row = 0; row < units.rows; row++) {
+        nearest[row] = row;
+        cosines[row] = 0;
+    }
+    return units.rows < 2 || ac_scan_cosines(units, (ac_row_choice){0}, visit,
+                                             &(neighbours){nearest, cosines}, error);
+}
+
 bool ac_nearest_neighbours(ac_matrix rows, size_t *nearest, float *cosines, ac_error *error) {
     AC_SCRATCH arena = {0};
     ac_matrix units = ac_matrix_new(&arena, rows.rows, rows.cols);
     if (!ac_arena_check(&arena, error))
         return false;
     ac_split_rows(rows, units, NULL);
-    for (size_t row = 0; row < rows.rows; row++) {
-        nearest[row] = row;
-        cosines[row] = 0;
-    }
-    return rows.rows < 2 || ac_scan_cosines(units, (ac_row_choice){0}, visit,
-                                            &(neighbours){nearest, cosines}, error);
+    return ac_nearest_unit_neighbours(units, nearest, cosines, error);
 }
