@@ -309,7 +309,11 @@ bool ac_delimited_next(ac_delimited *table, ac_strings *cells, ac_error *error) 
             return false;
     } while (row->width > 0 && (row->has_hash || row->cells.count == 0));
     ac_strings_clear(cells);
-    return ac_strings_add_all(cells, &row->cells, 0, error);
+    /* A row's cells are cut in place. Adding them one by one drops the bytes between them. */
+    for (size_t i = 0; i < row->cells.count; i++)
+        if (!ac_strings_add(cells, ac_strings_at(&row->cells, i), error))
+            return false;
+    return true;
 }
 
 void ac_csv_row_free(ac_csv_row *row) {

@@ -5,6 +5,7 @@
 #include "csv/number_text.h"
 #include "record/label.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* This many full lines of text at the top are ignored, as they may be a title, names and units. */
@@ -25,7 +26,8 @@ bool ac_cell_is_text(const char *cell) {
 }
 
 bool ac_names_a_total(const char *name) {
-    return *name >= 'G' &&
+    /* Every row comes here, and an identifier such as s12 need not be compared. */
+    return isalpha((unsigned char)name[0]) && isalpha((unsigned char)name[1]) &&
            ac_find_word_in_any_case(AC_WORDS("total", "totals", "total:", "grand total", "sum"),
                                     name) >= 0;
 }

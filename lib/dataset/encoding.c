@@ -118,32 +118,40 @@ static bool encode_category(const ac_column_encoder *column, float value, float 
     return slot == column->other;
 }
 
+/* Returns whether the value is novel. */
+static bool encode_cell(const ac_column_encoder *column, float value, float *features) {
+    if (column->type == AC_CATEGORY_COLUMN)
+        return encode_category(column, value, features);
+    if (isnan(value)) {
+        memcpy(features, column->fills, column->count * sizeof *features);
+    } else if (column->type == AC_NUMBER_COLUMN) {
+        *features = value;
+    } else {
+        double exact[AC_MAX_CELL_FEATURES];
+        size_t count = ac_cell_features(column->type, value, exact);
+        for (size_t k = 0; k < count; k++)
+            features[k] = (float)exact[k];
+    }
+    return value < column->lowest || value > column->highest;
+}
+
 void ac_encode_row(const ac_encoder *encoder, const float *values, float *features,
                    ac_encoding_counts *counts) {
+    counts->rows++;
     for (size_t i = 0; i < encoder->count; i++) {
         const ac_column_encoder *column = &encoder->columns[i];
         float value = values[i];
         float *own = features + column->first;
         bool is_missing = isnan(value);
-        bool is_novel = value < column->lowest || value > column->highest;
-        counts->filled += is_missing;
+        bool is_novel = encode_cell(column, value, own);
         if (column->has_flag)
             own[column->count] = is_missing;
-        if (column->type == AC_CATEGORY_COLUMN) {
-            is_novel = encode_category(column, value, own);
-            counts->others += is_novel;
-        } else if (is_missing) {
-            memcpy(own, column->fills, column->count * sizeof *own);
-        } else if (column->type == AC_NUMBER_COLUMN) {
-            *own = value;
-        } else {
-            double exact[AC_MAX_CELL_FEATURES];
-            size_t count = ac_cell_features(column->type, value, exact);
-            for (size_t k = 0; k < count; k++)
-                own[k] = (float)exact[k];
-        }
+        if (!is_missing && !is_novel)
+            continue;
+        counts->filled += is_missing;
+        counts->others += is_novel && column->type == AC_CATEGORY_COLUMN;
         if (counts->by_column) {
-            counts->by_column[i].present += !is_missing;
+            counts->by_column[i].missing += is_missing;
             counts->by_column[i].novel += is_novel;
         }
     }
@@ -191,15 +199,17 @@ static bool describe_training(ac_buffer *out, const json_t *entry) {
     return out->size > 0;
 }
 
-void ac_warn_of_novel_columns(const json_t *encoding, const ac_novelty *by_column) {
+void ac_warn_of_novel_columns(const json_t *encoding, const ac_encoding_counts *counts) {
     enum { COLUMNS_SHOWN = 5 };
     const json_t *entries = json_object_get(encoding, "columns");
     size_t found = 0;
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
+        size_t novel = counts->by_column[i].novel;
+        size_t present = counts->rows - counts->by_column[i].missing;
         AC_BUFFER training = {0};
-        if (2 * by_column[i].novel <= by_column[i].present ||
-            !describe_training(&training, entry) || found++ >= COLUMNS_SHOWN)
+        if (2 * novel <= present || !describe_training(&training, entry) ||
+            found++ >= COLUMNS_SHOWN)
             continue;
         AC_BUFFER title = {0};
         if (*ac_json_get_text(entry, "name"))
@@ -208,8 +218,7 @@ void ac_warn_of_novel_columns(const json_t *encoding, const ac_novelty *by_colum
             ac_buffer_printf(&title, "feature %zu", i + 1);
         ac_warn(
             "%zu of the %zu values of %s %s; the model has learned nothing about such new values",
-            by_column[i].novel, by_column[i].present, ac_buffer_text(&title),
-            ac_buffer_text(&training));
+            novel, present, ac_buffer_text(&title), ac_buffer_text(&training));
     }
     if (found > COLUMNS_SHOWN)
         ac_warn("the same holds for %zu more columns", found - COLUMNS_SHOWN);

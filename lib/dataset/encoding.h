@@ -43,10 +43,11 @@ bool ac_encoder_init(ac_encoder *encoder, const json_t *encoding, const ac_heade
 /* A cell is novel if its category has no feature of its own, or if its number lies beyond the
  * training range by more than that range's width. */
 typedef struct {
-    size_t present, novel;
+    size_t missing, novel;
 } ac_novelty;
 
 typedef struct {
+    size_t rows;
     size_t filled;         /* missing cells */
     size_t others;         /* categories without a feature of their own */
     ac_novelty *by_column; /* optional */
@@ -60,8 +61,8 @@ void ac_encode_row(const ac_encoder *encoder, const float *values, float *featur
 bool ac_encode_table(const ac_encoder *encoder, ac_table *table, ac_encoding_counts *counts,
                      ac_error *error);
 
-/* Warns of each column whose cells are mostly novel. */
-void ac_warn_of_novel_columns(const json_t *encoding, const ac_novelty *by_column);
+/* Warns of each column whose cells are mostly novel. The counts must have `by_column`. */
+void ac_warn_of_novel_columns(const json_t *encoding, const ac_encoding_counts *counts);
 
 void ac_encoder_free(ac_encoder *encoder);
 

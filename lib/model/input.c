@@ -110,10 +110,11 @@ static bool prepare_sparse_rows(const input_stage *stage, const ac_record *in, a
 }
 
 static void add_counts(ac_encoding_counts *total, const ac_encoding_counts *part, size_t cols) {
+    total->rows += part->rows;
     total->filled += part->filled;
     total->others += part->others;
     for (size_t k = 0; k < cols; k++) {
-        total->by_column[k].present += part->by_column[k].present;
+        total->by_column[k].missing += part->by_column[k].missing;
         total->by_column[k].novel += part->by_column[k].novel;
     }
 }
@@ -153,7 +154,7 @@ static void say_encoded(ac_stage *base) {
     if (stage->counts.filled || stage->counts.others)
         ac_info("missing cells filled in: %zu; cells with a rare or new category: %zu",
                 stage->counts.filled, stage->counts.others);
-    ac_warn_of_novel_columns(stage->encoding, stage->counts.by_column);
+    ac_warn_of_novel_columns(stage->encoding, &stage->counts);
 }
 
 static void release(ac_stage *base) {

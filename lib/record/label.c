@@ -18,7 +18,10 @@ bool ac_is_missing(const char *text) {
     static const char *const words[] = {"",     "NA",   "N/A",  "n/a",  "#N/A", "<NA>",
                                         "NaN",  "nan",  "NAN",  "-nan", "-NaN", "NaT",
                                         "null", "NULL", "Null", "?",    NULL};
-    return strchr("Nn#<-?", *text) && ac_find_word(words, text) >= 0;
+    char first = *text;
+    bool may_be_one = !first || first == 'N' || first == 'n' || first == '#' || first == '<' ||
+                      first == '-' || first == '?';
+    return may_be_one && ac_find_word(words, text) >= 0;
 }
 
 static bool are_equal_numbers(const char *a, const char *b) {
