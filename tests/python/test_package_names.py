@@ -6,6 +6,7 @@ import threading
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse
 
 import aclsm
 
@@ -141,6 +142,22 @@ def test_a_pickled_coder_has_the_atoms_that_it_was_made_with():
     atoms[:] = 0
     codes = pickle.loads(pickle.dumps(coder)).encode(rows)
     assert codes.nnz == 400 and (codes != coder.encode(rows)).nnz == 0
+
+
+def test_single_rows_give_independent_sparse_arrays_like_those_of_a_long_call():
+    atoms, _, rows = planted(200)
+    rows[1] = 0
+    coder = aclsm.Coder(atoms)
+    expected = coder.encode(rows)
+    codes = [coder.encode(row[None]) for row in rows]
+    for code in codes:
+        code.check_format()
+        assert type(code) is type(expected) and code.has_canonical_format
+        assert (code.dtype, code.indices.dtype) == (expected.dtype, expected.indices.dtype)
+    codes[0].resize((2, 1))
+    stacked = scipy.sparse.vstack([coder.encode(rows[:1]), *codes[1:]])
+    assert stacked.nnz == expected.nnz
+    np.testing.assert_allclose(stacked @ atoms, expected @ atoms, atol=1e-5)
 
 
 def test_short_calls_start_no_thread_and_behave_like_long_ones(monkeypatch):

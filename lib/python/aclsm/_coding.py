@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 # rows, which the library codes without OpenMP, and this many rows x atoms x columns.
 SHORT_ROWS, SHORT_WORK = 64, 1 << 22
 
-FLOAT32 = np.dtype(np.float32)
+FLOAT32, INT32, BOOL = np.dtype(np.float32), np.dtype(np.int32), np.dtype(bool)
 
 # This takes an array's address several times as fast as `array.ctypes`, but needs it writable.
 view_of: Any = (ctypes.c_char * 0).from_buffer
@@ -73,6 +73,7 @@ class Coder:
         call_interruptibly(library.aclsm_coder_with, *arguments, threads=self._threads)
         self._count, self._cols = stored.count, stored.cols
         self._short_rows = min(SHORT_ROWS, SHORT_WORK // (stored.count * stored.cols))
+        self._empty_row = csr_array((1, stored.count), dtype=FLOAT32)
         # Only the holder of the lock uses these.
         messages: list[bytes] = []
         self._messages, self._error = messages, Error()
@@ -117,10 +118,13 @@ class Coder:
         if self._turns.was_cut:
             self._handle.value = None  # it may be half changed, so it is not even freed
             self._open()
-        if type(x) is np.ndarray and dense and weights is None and candidates is None:
+        if type(x) is np.ndarray and weights is None and candidates is None:
             shape = x.shape
             if len(shape) == 2 and shape[0] <= self._short_rows and shape[1] == self._cols:
-                return self._encode_few(x)
+                if dense:
+                    return self._encode_few(x)
+                if shape[0] == 1:
+                    return self._as_sparse_row(self._encode_few(x)[0])
         samples = as_rows(match_columns(x, self._dictionary.feature_names, "x"), "x")
         require_width(samples, self._cols)
         names = None if weights is None and candidates is None else row_names(x)
@@ -155,6 +159,17 @@ class Coder:
                 raise failure_of(status, error)
         give_warnings(messages)
         return codes
+
+    def _as_sparse_row(self, code: Floats) -> csr_array:
+        """Fills in a shallow copy of an empty row. The constructor's checks would take longer than
+        the coding, and so would copy.copy()."""
+        row = csr_array.__new__(csr_array)
+        row.__dict__.update(self._empty_row.__dict__)
+        (atoms,) = code.astype(BOOL).nonzero()
+        row.data = code[atoms]
+        row.indices = atoms.astype(INT32)
+        row.indptr = np.array((0, len(atoms)), INT32)
+        return row
 
     def _take_messages(self) -> list[bytes]:
         messages = self._messages.copy()
