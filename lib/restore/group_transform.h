@@ -10,7 +10,7 @@ enum { AC_GROUP_SIZE = 16 };
 typedef struct {
     ac_shape patch;
     ac_matrix by_pixel, by_member;
-    ac_matrix by_side; /* has rows only for patches of 8 x 8, which have a faster way */
+    ac_matrix by_side; /* has rows only for the default sizes of patch, which have a faster way */
     ac_matrix by_member_transposed, by_side_transposed;
 } ac_group_transform;
 

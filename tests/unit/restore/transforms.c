@@ -17,9 +17,10 @@ static double plain_coefficient(ac_matrix by_pixel, ac_matrix by_member, ac_matr
     return sum;
 }
 
-REPEATED_TEST(a_group_is_transformed_as_by_the_plain_sums, 4) {
-    ac_limit_code(round == 0 ? AC_PLAIN_CODE : AC_AVX512_CODE);
-    ac_shape patch = ((ac_shape[]){{8, 8, 1}, {8, 8, 3}, {5, 5, 2}, {1, 20, 1}})[round];
+REPEATED_TEST(a_group_is_transformed_as_by_the_plain_sums, 7) {
+    ac_limit_code(round < 2 ? AC_PLAIN_CODE : AC_AVX512_CODE);
+    ac_shape patch = ((ac_shape[]){
+        {8, 8, 1}, {10, 10, 3}, {8, 8, 3}, {10, 10, 1}, {8, 10, 1}, {5, 5, 2}, {1, 20, 1}})[round];
     ac_matrix values = ac_matrix_new(&pool, AC_GROUP_SIZE, ac_shape_values(patch));
     ac_matrix result = ac_matrix_new(&pool, values.rows, values.cols);
     ac_matrix scratch = ac_matrix_new(&pool, values.rows, values.cols);
