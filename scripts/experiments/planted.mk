@@ -1,7 +1,8 @@
 # Which learners find the atoms that made the data? A regime changes the defaults of
 # synthetic/problems.py, and each repeat plants other atoms.
 DATASET := planted
-REPEATS ?= $(shell seq $(call by_scale,30,10))
+# Draws below 101 were seen while the defaults were chosen, so they are not scored.
+REPEATS ?= $(shell seq 101 $(call by_scale,130,110))
 include scripts/experiments/common.mk
 
 STANDARD := planted.skew@0
