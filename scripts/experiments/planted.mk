@@ -1,8 +1,8 @@
 # Which learners find the atoms that made the data? A regime changes the defaults of
 # synthetic/problems.py, and each repeat plants other atoms.
 DATASET := planted
-# Draws below 101 were seen while the defaults were chosen, so they are not scored.
-REPEATS ?= $(shell seq 101 $(call by_scale,130,110))
+# These seeds are kept for scoring. To choose a default, give other seeds in REPEATS.
+REPEATS ?= $(shell seq 29401 $(call by_scale,29430,29410))
 include scripts/experiments/common.mk
 
 STANDARD := planted.skew@0
